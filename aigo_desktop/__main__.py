@@ -1,0 +1,3 @@
+from aigo_desktop.cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,244 @@
+"""One tool call, from its arguments to its result: validate, preview, ask, run, record."""
+
+import asyncio
+import inspect
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from aigo_desktop.agent.failures import as_tool_error
+from aigo_desktop.agent.ordering import Reach
+from aigo_desktop.conversation.arguments import parse_arguments
+from aigo_desktop.conversation.events import CallChanged, CallPrinted, CallProgressed, CallState, Event, Listener
+from aigo_desktop.conversation.messages import ToolCall
+from aigo_desktop.conversation.previews import Preview
+from aigo_desktop.conversation.results import ErrorKind, Failure, Output, ToolError, ToolResult
+from aigo_desktop.permissions.folders import Access
+from aigo_desktop.permissions.gate import Approval
+from aigo_desktop.permissions.questions import Proposal, Surface
+from aigo_desktop.storage.activity import ActivityEntry, ActivityLog
+from aigo_desktop.system.plain_text import well_formed
+from aigo_desktop.tools.call import Call, Session
+from aigo_desktop.tools.registry import Registry
+from aigo_desktop.tools.services import Services
+from aigo_desktop.tools.tool import Category, Tool
+
+MAX_LOGGED_ARGUMENTS = 20_000
+
+
+@dataclass(frozen=True)
+class _Plan:
+    """Two plans are equal when running one is running the other."""
+
+    proposal: Proposal
+    stamps: tuple[object, ...]
+    values: dict[str, Any] = field(compare=False)
+    previewed: bool = field(compare=False)
+
+
+class Execution:
+    def __init__(
+        self,
+        request: ToolCall,
+        session: Session,
+        registry: Registry,
+        services: Services,
+        activity: ActivityLog,
+        listener: Listener,
+    ) -> None:
+        self.request = request
+        self._session = session
+        self._gate = session.gate
+        self._registry = registry
+        self._activity = activity
+        self._listener = listener
+        self._loop = asyncio.get_running_loop()
+        self._ended = asyncio.Event()
+        self._work: asyncio.Task[Output] | None = None
+        self._started: float | None = None
+        self._was_asked = False
+        self._call = Call(
+            request.id,
+            session,
+            services,
+            print=lambda text: self._emit_from_any_thread(CallPrinted(request, text)),
+            progress=lambda text, fraction: self._emit_from_any_thread(CallProgressed(request, text, fraction)),
+            authorise=self._authorise_midway,
+        )
+        self._known = registry.find(request.name)
+        self._name = self._known.name if self._known else request.name
+        self._entry = ActivityEntry(
+            time.time(),
+            self._gate.surface.value,
+            self._gate.conversation_id,
+            well_formed(self._name),
+            well_formed(request.arguments[:MAX_LOGGED_ARGUMENTS]),
+            approved_by="",
+        )
+        self._entry_id: int | None = None
+        self._logging: asyncio.Future[None] | None = None
+
+    def foresee(self) -> Reach:
+        """Blocks. A call that is going to be refused reaches nothing."""
+        with suppress(Exception):
+            tool = self._admit()
+            values, accesses = tool.parameters.bind(parse_arguments(self.request.arguments), self._gate.folders)
+            return Reach(accesses, tool.footprint(self._call, **values) if tool.footprint else None)
+        return Reach()
+
+    def stop(self) -> None:
+        self._call.stopped.set()
+        if self._work:
+            self._work.cancel()
+
+    async def run(self, earlier: list["Execution"]) -> ToolResult:
+        self._work = asyncio.create_task(self._perform(earlier))
+        try:
+            output: Output | None = await self._work
+            failure = None
+        except asyncio.CancelledError:
+            when = "while it ran" if self._started else "before it ran"
+            output, failure = None, Failure(ErrorKind.CANCELLED, f"Stopped by the user {when}.")
+        except Exception as error:
+            known = as_tool_error(error)
+            output, failure = known.output, Failure(known.kind, well_formed(known.message))
+        duration_ms = round((time.monotonic() - self._started) * 1000) if self._started else 0
+        result = ToolResult(self._entry.tool, well_formed(output), failure, duration_ms)
+        self._session.provenance.note_result(result, private=bool(self._known and self._known.reads_private_data))
+        self.request.result = result
+        self._enter(CallState.FINISHED)
+        self._ended.set()
+        outcome, message = (failure.kind.value, failure.message) if failure else ("success", "")
+        await self._log(outcome=outcome, message=message, duration_ms=duration_ms)
+        return result
+
+    async def _perform(self, earlier: list["Execution"]) -> Output:
+        self._call.check_stopped()
+        tool = self._admit()
+        await self._wait_for(earlier)
+        plan = await self._approved_plan(tool)
+        self._enter(CallState.RUNNING)
+        self._started = time.monotonic()
+        writes = any(access.writes for access in plan.proposal.accesses)
+        output: Output = await self._invoke(tool.run, plan.values, finish_if_stopped=writes)
+        return output
+
+    def _admit(self) -> Tool:
+        surface = self._gate.surface
+        tool = self._known
+        if tool and not self._registry.is_enabled(tool):
+            raise ToolError(ErrorKind.BLOCKED, f"{tool.name} is switched off in Settings → Tools & Extensions.")
+        if tool and tool.category is Category.INTERACTIVE:
+            if surface not in (Surface.AGENT, Surface.RUN) or self._gate.approver is None:
+                raise ToolError(ErrorKind.UNAVAILABLE, f"{tool.name} works only in an agent run with a user to ask.")
+        elif tool and surface.headless and not tool.available_in_headless:
+            raise ToolError(ErrorKind.UNAVAILABLE, f"{tool.name} needs the desktop app; it is not available headless.")
+        return self._registry.get(self.request.name, among=self._session.offered)
+
+    async def _wait_for(self, earlier: list["Execution"]) -> None:
+        if earlier:
+            self._enter(CallState.QUEUED)
+        for other in earlier:
+            await other._ended.wait()
+            if other.request.result and not other.request.result.success:
+                raise ToolError(
+                    ErrorKind.CANCELLED,
+                    f"Not run, because it may depend on the earlier {other._name} call, which did not succeed.",
+                )
+
+    async def _approved_plan(self, tool: Tool) -> _Plan:
+        """What runs is what was shown: if the target changed while the user read, they are asked again."""
+        plan, changed = await self._make_plan(tool), False
+        while True:
+            approval = await self._gate.authorise(plan.proposal, changed=changed, on_asking=self._await_user)
+            if approval.waited and (current := await self._make_plan(tool)) != plan:
+                plan, changed = current, plan.previewed
+                continue
+            await self._log(approved_by=approval.by.value)
+            return plan
+
+    async def _make_plan(self, tool: Tool) -> _Plan:
+        def bind() -> tuple[dict[str, Any], dict[str, Any], tuple[Access, ...], tuple[object, ...]]:
+            arguments = parse_arguments(self.request.arguments)
+            self._gate.folders.code_folder.mkdir(parents=True, exist_ok=True)
+            values, accesses = tool.parameters.bind(arguments, self._gate.folders)
+            return arguments, values, accesses, tuple(_stamp(access) for access in accesses if access.writes)
+
+        arguments, values, accesses, stamps = await asyncio.to_thread(bind)
+        permitted = self._gate.check_reach(accesses)
+        preview, previewed = Preview(), True
+        try:
+            if tool.preview:
+                preview = await self._invoke(tool.preview, values)
+        except (ToolError, OSError):
+            # A refusal would tell the model something about a file that the user has not let it see.
+            if self._was_asked or (permitted and not any(access.secret for access in accesses)):
+                raise
+            previewed = False
+        risk, summary = self._registry.risk_of(tool), tool.summarise(arguments)
+        proposal = Proposal(tool.name, risk, summary, arguments, accesses, preview, tool.never_remembered)
+        return _Plan(proposal, stamps, values, previewed)
+
+    async def _invoke(
+        self, function: Callable[..., Any], values: dict[str, Any], finish_if_stopped: bool = False
+    ) -> Any:
+        if inspect.iscoroutinefunction(function):
+            return await function(self._call, **values)
+        thread = asyncio.ensure_future(asyncio.to_thread(function, self._call, **values))
+        try:
+            return await asyncio.shield(thread)
+        except asyncio.CancelledError:
+            if finish_if_stopped:  # a change must be reported as it really ended
+                return await thread
+            thread.cancel()
+            raise
+
+    async def _authorise_midway(self, proposal: Proposal) -> Approval:
+        asked = time.monotonic()
+        entry = replace(self._entry, time=time.time(), tool=proposal.tool, approved_by="", outcome=ErrorKind.DENIED)
+        try:
+            approval = await self._gate.authorise(proposal, on_asking=self._await_user)
+            entry = replace(entry, approved_by=approval.by.value, outcome="success")
+            return approval
+        finally:
+            self._started = (self._started or asked) + time.monotonic() - asked
+            self._enter(CallState.RUNNING)
+            await asyncio.to_thread(self._activity.record, replace(entry, message=well_formed(proposal.summary)))
+
+    def _await_user(self) -> None:
+        self._was_asked = True
+        self._enter(CallState.AWAITING_APPROVAL)
+
+    async def _log(self, **changes: Any) -> None:
+        """A call is on record before it runs, so that a crash cannot hide it."""
+        self._entry = replace(self._entry, **changes)
+
+        def record() -> None:
+            self._entry_id = self._activity.record(self._entry, replacing=self._entry_id)
+
+        if self._logging:
+            await asyncio.wait([self._logging])
+        self._logging = asyncio.ensure_future(asyncio.to_thread(record))
+        await asyncio.shield(self._logging)
+
+    def _enter(self, state: CallState) -> None:
+        self._listener(CallChanged(self.request, state))
+
+    def _emit_from_any_thread(self, event: Event) -> None:
+        def emit() -> None:
+            if not self._ended.is_set():
+                self._listener(event)
+
+        if not self._ended.is_set():
+            self._loop.call_soon_threadsafe(emit)
+
+
+def _stamp(access: Access) -> object:
+    try:
+        status = access.path.lstat()
+    except OSError:
+        return None
+    # A folder's own times change whenever a neighbouring call adds a file to it; its preview says what matters.
+    return status.st_ino if access.path.is_dir() else (status.st_ino, status.st_size, status.st_mtime_ns)

@@ -1,0 +1,73 @@
+"""Runs a batch of tool calls concurrently. Every surface comes through here."""
+
+import asyncio
+import json
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Any
+
+from aigo_desktop.agent.execution import Execution
+from aigo_desktop.agent.ordering import must_wait
+from aigo_desktop.conversation.events import Listener
+from aigo_desktop.conversation.messages import ToolCall, new_id
+from aigo_desktop.conversation.results import ToolResult
+from aigo_desktop.storage.activity import ActivityLog
+from aigo_desktop.tools.call import Session
+from aigo_desktop.tools.registry import Registry
+from aigo_desktop.tools.services import Services
+
+
+class Executor:
+    def __init__(self, registry: Registry, services: Services, activity: ActivityLog) -> None:
+        self._registry = registry
+        self._services = services
+        self._activity = activity
+
+    async def call(self, session: Session, name: str, arguments: dict[str, Any] | str) -> ToolResult:
+        """Runs one call that no model asked for."""
+        written = arguments if isinstance(arguments, str) else json.dumps(arguments)
+        (result,) = await self.run_batch(session, [ToolCall(new_id(), name, written)])
+        return result
+
+    async def run_batch(
+        self,
+        session: Session,
+        calls: Sequence[ToolCall],
+        listener: Listener = lambda _: None,
+        on_result: Callable[[ToolCall], Awaitable[None]] | None = None,
+    ) -> list[ToolResult]:
+        """Gives each call its result, also when cancelled, and returns them in request order."""
+        executions = [
+            Execution(call, session, self._registry, self._services, self._activity, listener) for call in calls
+        ]
+
+        async def finish(execution: Execution, earlier: list[Execution]) -> ToolResult:
+            result = await execution.run(earlier)
+            if on_result:
+                await on_result(execution.request)
+            return result
+
+        async def run_all() -> list[ToolResult]:
+            dependencies = await asyncio.to_thread(_plan, executions, session)
+            return await asyncio.gather(*map(finish, executions, dependencies))
+
+        # Shielded, so that Stop ends the work but never the recording of how it ended.
+        batch = asyncio.create_task(run_all())
+        try:
+            return await asyncio.shield(batch)
+        except asyncio.CancelledError:
+            for execution in executions:
+                execution.stop()
+            await asyncio.shield(batch)
+            raise
+
+
+def _plan(executions: list[Execution], session: Session) -> list[list[Execution]]:
+    """For each call, the earlier ones that it waits for."""
+    if len(executions) == 1:
+        return [[]]
+    sandbox = session.gate.folders.sandbox
+    reaches = [execution.foresee() for execution in executions]
+    return [
+        [executions[before] for before in range(index) if must_wait(reach, reaches[before], sandbox)]
+        for index, reach in enumerate(reaches)
+    ]

@@ -1,0 +1,1 @@
+"""File changes: previewed first, journalled, and undoable."""

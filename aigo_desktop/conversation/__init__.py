@@ -1,0 +1,1 @@
+"""Plain typed data: messages, results, previews and events."""

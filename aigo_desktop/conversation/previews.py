@@ -1,0 +1,46 @@
+"""What a call will do, worked out before the user is asked."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """Text to show in a fixed-width box: a diff, a script, a command."""
+
+    title: str
+    text: str
+    language: str = "text"
+
+
+@dataclass(frozen=True)
+class ReviewItem:
+    """One of many changes, which the user can untick."""
+
+    key: str
+    label: str
+    diff: str = ""
+
+
+@dataclass(frozen=True)
+class Caution:
+    """A reason to ask even though the tool is granted. Once approved, the same key is not raised again."""
+
+    key: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Preview:
+    """Compared again after approval, so it must hold nothing that varies while the effect stays the same."""
+
+    effect: str = ""
+    """One plain sentence, such as "Replaces a file of 100 lines."."""
+    notes: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
+    excerpts: tuple[Excerpt, ...] = ()
+    items: tuple[ReviewItem, ...] = ()
+    replaces_existing: bool = False
+    secrets: tuple[Path, ...] = ()
+    """Secret-looking files that the call reaches inside a folder that it names."""
+    caution: Caution | None = None

@@ -1,0 +1,1 @@
+"""Which models there are, and the processes that run the local ones."""

@@ -1,0 +1,1 @@
+"""Risk levels, permitted folders, grants and the questions put to the user."""

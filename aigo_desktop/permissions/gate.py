@@ -1,0 +1,157 @@
+"""Decides whether a call may run, asking the user when the rules say so."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from aigo_desktop.conversation.results import ErrorKind, ToolError
+from aigo_desktop.permissions.folders import Access, Folders
+from aigo_desktop.permissions.grants import Grant, grant_for, why_ungrantable
+from aigo_desktop.permissions.questions import (
+    ApprovalRequest,
+    ApprovedBy,
+    Approver,
+    Decision,
+    Proposal,
+    RememberOffer,
+    Surface,
+)
+from aigo_desktop.permissions.risk import Risk
+
+APPLY_CHANGES = "apply_changes"
+_CALLERS = {Surface.CALL: ApprovedBy.COMMAND_LINE, Surface.REST: ApprovedBy.API}
+
+
+@dataclass(frozen=True)
+class Approval:
+    by: ApprovedBy
+    waited: bool = False
+    """Time has passed since the preview, so the target may have changed."""
+    unticked: frozenset[str] = frozenset()
+
+
+@dataclass
+class Gate:
+    """One per session, that is, per conversation until the app quits."""
+
+    conversation_id: str
+    surface: Surface
+    folders: Folders
+    approver: Approver | None = None
+    allowed: frozenset[str] = frozenset()
+    """Tools named in `--allow`."""
+    grants: list[Grant] = field(default_factory=list)
+    on_permitted: Callable[[list[Path]], None] = lambda _: None
+    """Told of each path that the dialog permits, so that the conversation can keep it."""
+    _accepted_cautions: set[str] = field(default_factory=set)
+    _open_questions: dict[asyncio.Task[Approval], Proposal] = field(default_factory=dict)
+
+    def check_reach(self, accesses: tuple[Access, ...]) -> bool:
+        """Whether every path is permitted already. Raises if one never could be."""
+        for access in accesses:
+            path = access.path
+            if self.folders.is_protected(path) or (access.writes and self.folders.holds_protected(path)):
+                raise ToolError(
+                    ErrorKind.NOT_PERMITTED,
+                    f"{path} holds AIGO Desktop's own data, which no tool can reach. Work in {self.folders.working}.",
+                )
+            if self.surface.headless and not self.folders.reaches(path):
+                reachable = ", ".join(map(str, (*self.folders.added, self.folders.sandbox)))
+                raise ToolError(
+                    ErrorKind.NOT_PERMITTED,
+                    f"{path} is outside the permitted folders ({reachable}). The user can permit it with --folder.",
+                )
+        return not self._outside(accesses)
+
+    async def authorise(
+        self, proposal: Proposal, *, changed: bool = False, on_asking: Callable[[], None] = lambda: None
+    ) -> Approval:
+        """Returns once the call may run, or raises ToolError."""
+        if by := self._settle(proposal):
+            return Approval(by)
+        if self.approver is None:
+            raise ToolError(ErrorKind.DENIED, self._why_nobody_approved(proposal))
+        on_asking()
+        while True:
+            question = asyncio.create_task(self._ask(self.approver, proposal, changed))
+            self._open_questions[question] = proposal
+            try:
+                await asyncio.wait([question])
+            finally:
+                del self._open_questions[question]
+                question.cancel()
+            if not question.cancelled():
+                return question.result()
+            if by := self._settle(proposal):
+                return Approval(by, waited=True)
+
+    def _settle(self, proposal: Proposal) -> ApprovedBy | None:
+        """Who has approved this already, if anyone. Raises for a tool that is denied for the session."""
+        if self._is_refused(proposal):
+            raise ToolError(ErrorKind.DENIED, f"The user has denied {proposal.tool} for this conversation.")
+        if proposal.secrets or self._outside(proposal.accesses) or self._has_new_caution(proposal):
+            return None
+        if proposal.risk is Risk.LOW:
+            return ApprovedBy.LOW_RISK
+        if proposal.tool in self.allowed:
+            return ApprovedBy.ALLOW_FLAG
+        if self.surface.direct and proposal.tool != APPLY_CHANGES:
+            return _CALLERS[self.surface]
+        if any(grant.covers(proposal, self.folders) for grant in self.grants):
+            return ApprovedBy.GRANT
+        return None
+
+    async def _ask(self, approver: Approver, proposal: Proposal, changed: bool) -> Approval:
+        outside = self._outside(proposal.accesses)
+        folders = tuple(dict.fromkeys(path if path.is_dir() else path.parent for path in outside))
+        request = ApprovalRequest(self.conversation_id, proposal, self._offer(proposal), outside, folders, changed)
+        decision = await approver.decide(request)
+        # No await from here on, so that settled questions are withdrawn before a surface can show the next one.
+        self._take_in(request, decision)
+        for question, waiting in self._open_questions.items():
+            if question is not asyncio.current_task() and (self._is_refused(waiting) or self._settle(waiting)):
+                question.cancel()
+        if not decision.approved:
+            reason = f" Their reason: {decision.reason}" if decision.reason else " Do not try it again unasked."
+            raise ToolError(ErrorKind.DENIED, f"The user denied this call.{reason}")
+        by = ApprovedBy.TERMINAL if self.surface.headless else ApprovedBy.CLICK
+        return Approval(by, waited=True, unticked=decision.unticked)
+
+    def _take_in(self, request: ApprovalRequest, decision: Decision) -> None:
+        proposal = request.proposal
+        if decision.remember and (not decision.approved or request.remember.covers):
+            grant = grant_for(proposal) if decision.approved else Grant(proposal.tool, allows=False)
+            if grant not in self.grants:
+                self.grants.append(grant)
+        if decision.approved and proposal.preview.caution:
+            self._accepted_cautions.add(proposal.preview.caution.key)
+        if decision.approved and request.outside:
+            paths = list(request.outside_folders if decision.permit_folders else request.outside)
+            self.folders.permitted += paths
+            self.on_permitted(paths)
+
+    def _offer(self, proposal: Proposal) -> RememberOffer:
+        if why_not := why_ungrantable(proposal, self.folders):
+            return RememberOffer(why_not=why_not)
+        grant = grant_for(proposal)
+        # Asking about one path or address must not tempt the user into denying a tool that they have granted.
+        return RememberOffer(grant.label, ticked=proposal.risk is Risk.MEDIUM and grant not in self.grants)
+
+    def _outside(self, accesses: tuple[Access, ...]) -> tuple[Path, ...]:
+        return tuple(dict.fromkeys(access.path for access in accesses if not self.folders.reaches(access.path)))
+
+    def _is_refused(self, proposal: Proposal) -> bool:
+        return Grant(proposal.tool, allows=False) in self.grants
+
+    def _has_new_caution(self, proposal: Proposal) -> bool:
+        caution = proposal.preview.caution
+        return caution is not None and caution.key not in self._accepted_cautions
+
+    def _why_nobody_approved(self, proposal: Proposal) -> str:
+        in_person = "It needs the user's own approval, in the window or in `aigo run` on a terminal."
+        if proposal.secrets:
+            return f"{proposal.secrets[0]} may hold passwords or keys. {in_person}"
+        if proposal.preview.caution:
+            return f"{proposal.preview.caution.text} {in_person}"
+        return f"{proposal.tool} needs approval, and nobody can be asked. Use `aigo run --allow {proposal.tool}`."

@@ -1,0 +1,93 @@
+"""Remembered choices, which last for one conversation until the app quits."""
+
+import os
+import stat
+from dataclasses import dataclass
+from pathlib import Path
+
+from aigo_desktop.permissions.folders import Folders
+from aigo_desktop.permissions.questions import Proposal
+from aigo_desktop.permissions.risk import Risk
+
+
+@dataclass(frozen=True)
+class Grant:
+    tool: str
+    allows: bool
+    risk: Risk | None = None
+    """The level it was given at: making the tool stricter in Settings ends it."""
+    folder: Path | None = None
+
+    @property
+    def label(self) -> str:
+        if not self.allows:
+            return f"Deny {self.tool}"
+        return f"Allow {self.tool} in {self.folder} and its subfolders" if self.folder else f"Allow {self.tool}"
+
+    def covers(self, proposal: Proposal, folders: Folders) -> bool:
+        if not self.allows or (self.tool, self.risk) != (proposal.tool, proposal.risk):
+            return False
+        if why_ungrantable(proposal, folders):
+            return False
+        if proposal.risk is Risk.MEDIUM:
+            return True
+        needed = _common_folder(proposal)
+        return needed.is_relative_to(self.folder) if needed and self.folder else needed == self.folder
+
+
+def grant_for(proposal: Proposal) -> Grant:
+    folder = _common_folder(proposal) if proposal.risk is Risk.HIGH else None
+    return Grant(proposal.tool, allows=True, risk=proposal.risk, folder=folder)
+
+
+def why_ungrantable(proposal: Proposal, folders: Folders) -> str:
+    """Empty when a remembered approval may cover this call."""
+    if proposal.risk is Risk.CRITICAL:
+        return "This action is critical, so it asks every time."
+    if proposal.secrets:
+        return "A file that may hold passwords or keys asks every time."
+    if proposal.risk is not Risk.HIGH:
+        return ""
+    if proposal.never_remembered:
+        return proposal.never_remembered
+    if proposal.preview.replaces_existing:
+        return "Replacing an existing file asks every time."
+    if any(_is_hidden(access.path, folders) for access in proposal.accesses):
+        return "Hidden files and folders ask every time."
+    if len({folders.root_of(path) for path in _targets(proposal)}) > 1:
+        return "A change that spans several permitted folders asks every time."
+    return ""
+
+
+def _targets(proposal: Proposal) -> list[Path]:
+    written = [access.path for access in proposal.accesses if access.writes]
+    return written or [access.path for access in proposal.accesses]
+
+
+def _common_folder(proposal: Proposal) -> Path | None:
+    writes = any(access.writes for access in proposal.accesses)
+    parents = [path if not writes and path.is_dir() else path.parent for path in _targets(proposal)]
+    try:
+        return Path(os.path.commonpath(parents))
+    except ValueError:  # no paths, or paths on several drives
+        return None
+
+
+def _is_hidden(path: Path, folders: Folders) -> bool:
+    """Only what lies below a folder that the user chose counts: the sandbox itself is often inside a hidden one."""
+    chosen = (folders.sandbox, *folders.added)
+    for entry in (path, *path.parents[:-1]):
+        if entry in chosen:
+            return False
+        if entry.name.startswith(".") or _has_hidden_flag(entry):
+            return True
+    return False
+
+
+def _has_hidden_flag(path: Path) -> bool:
+    try:
+        status = path.lstat()
+    except OSError:
+        return False
+    on_windows = getattr(status, "st_file_attributes", 0) & stat.FILE_ATTRIBUTE_HIDDEN
+    return bool(on_windows or getattr(status, "st_flags", 0) & stat.UF_HIDDEN)

@@ -1,0 +1,113 @@
+"""What the core asks the user, and the protocols through which a surface answers."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+from typing import Any, Protocol
+
+from aigo_desktop.conversation.previews import Preview
+from aigo_desktop.permissions.folders import Access
+from aigo_desktop.permissions.risk import Risk
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """Exactly what would run."""
+
+    tool: str
+    risk: Risk
+    summary: str
+    arguments: dict[str, Any]
+    accesses: tuple[Access, ...] = ()
+    preview: Preview = Preview()  # noqa: RUF009
+    never_remembered: str = ""
+    """Why no approval of this tool can be remembered, if none can."""
+
+    @property
+    def secrets(self) -> tuple[Path, ...]:
+        return (*(access.path for access in self.accesses if access.secret), *self.preview.secrets)
+
+
+@dataclass(frozen=True)
+class RememberOffer:
+    """What "Remember my choice" means for this request. With Deny it always refuses the tool for the session."""
+
+    covers: str = ""
+    """What it grants with Approve; empty when it can grant nothing."""
+    why_not: str = ""
+    ticked: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class ApprovalRequest:
+    conversation_id: str
+    proposal: Proposal
+    remember: RememberOffer
+    outside: tuple[Path, ...] = ()
+    """Paths beyond the permitted folders. Approving permits them for the conversation."""
+    outside_folders: tuple[Path, ...] = ()
+    """What is permitted instead when the decision says `permit_folders`."""
+    changed: bool = False
+    """The target changed after an earlier approval, so this asks again."""
+
+
+@dataclass(frozen=True)
+class Decision:
+    approved: bool
+    remember: bool = False
+    reason: str = ""
+    permit_folders: bool = False
+    unticked: frozenset[str] = frozenset()
+    """Keys of the preview's items to leave out."""
+
+
+@dataclass(frozen=True)
+class Option:
+    label: str
+    value: str
+    description: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class ChoiceRequest:
+    conversation_id: str
+    call_id: str
+    question: str
+    options: tuple[Option, ...]
+
+
+class Approver(Protocol):
+    """A person to ask. Several questions may be open at once; one that is cancelled must be withdrawn."""
+
+    async def decide(self, request: ApprovalRequest) -> Decision: ...
+
+    async def choose(self, request: ChoiceRequest) -> str:
+        """The chosen value, or empty if the user cancels."""
+        ...
+
+
+class ApprovedBy(StrEnum):
+    LOW_RISK = "low risk"
+    CLICK = "click"
+    TERMINAL = "terminal"
+    GRANT = "grant"
+    ALLOW_FLAG = "--allow"
+    COMMAND_LINE = "command line"
+    API = "API"
+
+
+class Surface(StrEnum):
+    CHAT = "chat"
+    AGENT = "agent"
+    RUN = "run"
+    CALL = "call"
+    REST = "rest"
+
+    @property
+    def headless(self) -> bool:
+        return self not in (Surface.CHAT, Surface.AGENT)
+
+    @property
+    def direct(self) -> bool:
+        """No model is involved: the caller named the tool, and so approved it."""
+        return self in (Surface.CALL, Surface.REST)

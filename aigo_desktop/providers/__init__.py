@@ -1,0 +1,1 @@
+"""One protocol for chat models, and one module per wire format."""

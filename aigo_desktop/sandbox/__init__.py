@@ -1,0 +1,1 @@
+"""Running a model's code where it can touch nothing else."""

@@ -1,0 +1,49 @@
+"""A small JSON file that several of the app's processes may share."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from aigo_desktop.system.errors import AigoError
+from aigo_desktop.system.private_files import write_privately
+
+
+class StorageError(AigoError):
+    """Stored data cannot be used. It is reported and left exactly as it is."""
+
+
+class VersionedFile:
+    def __init__(self, path: Path, version: int) -> None:
+        self.path = path
+        self._version = version
+
+    def read(self) -> dict[str, Any]:
+        try:
+            data = json.loads(self.path.read_bytes())
+        except FileNotFoundError:
+            return {}
+        except (OSError, ValueError) as error:
+            raise self.damaged(str(error)) from error
+        if not isinstance(data, dict) or not isinstance(version := data.pop("version", self._version), int):
+            raise self.damaged("it is not in the expected form")
+        if version > self._version:
+            raise StorageError(f"{self.path} was saved by a newer AIGO Desktop. Update the app to open it.")
+        return data
+
+    @contextmanager
+    def editing(self) -> Iterator[dict[str, Any]]:
+        """Saves the changed dictionary unless the block raises."""
+        from filelock import FileLock
+
+        with FileLock(self.path.with_suffix(".lock"), timeout=10):
+            data = self.read()
+            yield data
+            write_privately(self.path, json.dumps({"version": self._version, **data}, indent=2) + "\n")
+
+    def damaged(self, cause: str) -> StorageError:
+        return StorageError(
+            f"{self.path} cannot be read: {cause}. It has not been changed. "
+            "Repair it, or move it elsewhere to start without it."
+        )

@@ -1,0 +1,56 @@
+"""Opens an already resolved path without following any link on the way.
+
+Sandboxed code can swap a folder for a link between our check and our open. Walking down from the root one
+descriptor at a time turns that into an error. Windows has no `dir_fd`, and no file confinement to protect.
+"""
+
+import errno
+import os
+import stat
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+_NO_FOLLOW = getattr(os, "O_NOFOLLOW", 0)
+# O_PATH needs only the right to pass through a folder, not to list it.
+_PASS_THROUGH = getattr(os, "O_PATH", os.O_RDONLY) | getattr(os, "O_DIRECTORY", 0) | _NO_FOLLOW
+# Without O_NONBLOCK, opening a named pipe would wait for ever.
+_READ = os.O_RDONLY | _NO_FOLLOW | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
+
+
+@contextmanager
+def pinned(path: Path) -> Iterator[tuple[str, int | None]]:
+    """Gives the `(name, dir_fd)` to pass to an `os` function so that it acts on exactly this entry."""
+    if sys.platform == "win32":
+        yield str(path), None
+        return
+    folder = os.open(path.anchor, _PASS_THROUGH)
+    try:
+        for part in path.parts[1:-1]:
+            inner = os.open(part, _PASS_THROUGH, dir_fd=folder)
+            os.close(folder)
+            folder = inner
+        yield path.name or ".", folder
+    except OSError as error:
+        if error.filename in path.parts:
+            error.filename = str(path)
+        raise
+    finally:
+        os.close(folder)
+
+
+def open_for_reading(path: Path) -> BinaryIO:
+    """Opens a regular file. Folders, links, pipes and devices raise OSError."""
+    if sys.platform == "win32" and path.is_dir():
+        raise IsADirectoryError(errno.EISDIR, "Is a directory", str(path))
+    with pinned(path) as (name, folder):
+        descriptor = os.open(name, _READ, dir_fd=folder)
+    mode = os.fstat(descriptor).st_mode
+    if not stat.S_ISREG(mode):
+        os.close(descriptor)
+        if stat.S_ISDIR(mode):
+            raise IsADirectoryError(errno.EISDIR, "Is a directory", str(path))
+        raise OSError(errno.EINVAL, "Not a regular file", str(path))
+    return os.fdopen(descriptor, "rb")

@@ -1,0 +1,1 @@
+"""The Tool type, the registry and the tools themselves."""

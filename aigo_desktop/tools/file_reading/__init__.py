@@ -1,0 +1,3 @@
+from aigo_desktop.tools.tool import Tool
+
+TOOLS: list[Tool] = []

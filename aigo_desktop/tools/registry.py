@@ -1,0 +1,77 @@
+"""The one list of tools that every surface reads."""
+
+from collections.abc import Callable, Iterable
+from difflib import get_close_matches
+from typing import Any
+
+from aigo_desktop.conversation.results import ErrorKind, ToolError
+from aigo_desktop.permissions.questions import Surface
+from aigo_desktop.permissions.risk import Risk
+from aigo_desktop.storage.settings_store import SettingsStore
+from aigo_desktop.tools.tool import Category, Tool
+
+
+class Registry:
+    def __init__(self, builtin: Iterable[Tool], settings: SettingsStore) -> None:
+        self._settings = settings
+        self._groups: dict[str | None, tuple[Tool, ...]] = {None: tuple(builtin)}
+        self.on_change: list[Callable[[], None]] = []
+
+    @property
+    def tools(self) -> list[Tool]:
+        """In an order that never varies, so that a prompt's prefix stays in the engine's cache."""
+        return [tool for source in sorted(self._groups, key=lambda name: name or "") for tool in self._groups[source]]
+
+    def replace(self, source: str, tools: Iterable[Tool]) -> None:
+        """Sets all the tools of one outside source, such as an MCP server."""
+        self._groups[source] = tuple(tools)
+        for listener in self.on_change:
+            listener()
+
+    def find(self, name: str) -> Tool | None:
+        return next((tool for tool in self.tools if name == tool.name or name in tool.aliases), None)
+
+    def get(self, name: str, among: Iterable[str] | None = None) -> Tool:
+        """Raises ToolError, naming the nearest tools."""
+        names = [tool.name for tool in self.tools] if among is None else sorted(among)
+        if (tool := self.find(name)) and tool.name in names:
+            return tool
+        problem = f"{tool.name} is not switched on here" if tool else f"There is no tool named {name[:100]!r}"
+        nearest = [] if tool else get_close_matches(name[:100], names, n=1)
+        advice = f"Did you mean {nearest[0]}?" if nearest else f"The tools are: {', '.join(names) or 'none'}."
+        raise ToolError(ErrorKind.UNKNOWN_TOOL, f"{problem}. {advice}")
+
+    def risk_of(self, tool: Tool) -> Risk:
+        """Settings can raise a tool's level, never lower it."""
+        stricter = [level for name, level in self._settings.current.tools.risk.items() if self.find(name) is tool]
+        return tool.risk.at_least(Risk(stricter[0])) if stricter else tool.risk
+
+    def is_enabled(self, tool: Tool) -> bool:
+        return {tool.name, *tool.aliases}.isdisjoint(self._settings.current.tools.disabled)
+
+    def selectable(self, surface: Surface) -> list[Tool]:
+        """What a user may choose from on this surface."""
+        return [
+            tool
+            for tool in self.tools
+            if tool.category is not Category.INTERACTIVE
+            and (tool.available_in_headless or not surface.headless)
+            and self.is_enabled(tool)
+        ]
+
+    def listing(self) -> dict[str, Any]:
+        """The body of `GET /api/v1/tools`."""
+        return {
+            "tools": [
+                {
+                    "name": tool.name,
+                    "description": tool.description,
+                    "category": tool.category.value,
+                    "risk": self.risk_of(tool).value,
+                    "parameters": tool.parameters.schema,
+                    "aliases": list(tool.aliases),
+                    "available_in_headless": tool.available_in_headless,
+                }
+                for tool in self.tools
+            ]
+        }

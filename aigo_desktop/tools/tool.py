@@ -1,0 +1,89 @@
+"""A tool is a typed function with a docstring; its schema and validation are derived from that."""
+
+import inspect
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any, Protocol
+
+from aigo_desktop.conversation.previews import Preview
+from aigo_desktop.permissions.folders import Access, Folders
+from aigo_desktop.permissions.risk import Risk
+from aigo_desktop.tools.parameters import FunctionParameters
+
+MAX_SUMMARY_LENGTH = 200
+
+
+class Category(StrEnum):
+    FILESYSTEM = "filesystem"
+    WEB = "web"
+    UTILITY = "utility"
+    DATA = "data"
+    CODE = "code"
+    AUDIO = "audio"
+    IMAGE = "image"
+    DESKTOP = "desktop"
+    INTERACTIVE = "interactive"
+    MCP = "mcp"
+
+
+_NEEDS_THE_WINDOW = (Category.AUDIO, Category.IMAGE, Category.DESKTOP, Category.INTERACTIVE)
+
+
+class Parameters(Protocol):
+    @property
+    def schema(self) -> dict[str, Any]: ...
+
+    def bind(self, arguments: dict[str, Any], folders: Folders) -> tuple[dict[str, Any], tuple[Access, ...]]:
+        """The function's keyword arguments and the paths among them. Raises ToolError."""
+        ...
+
+
+@dataclass(frozen=True)
+class CodeFootprint:
+    """What a piece of code visibly shares with other code in its batch."""
+
+    file_names: frozenset[str] = frozenset()
+    runs_sandbox_program: bool = False
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    category: Category
+    risk: Risk
+    parameters: Parameters
+    run: Callable[..., Any]
+    """Takes the Call and the arguments, and gives the Output. A plain function runs on a thread."""
+    summary: str | Callable[[dict[str, Any]], str] = ""
+    """One line for the user, from arguments that may be invalid: a template such as "Read {path}", or a function."""
+    preview: Callable[..., Preview | Any] | None = None
+    """Takes what `run` takes, and changes nothing. Raising ToolError refuses the call before anyone is asked."""
+    footprint: Callable[..., CodeFootprint] | None = None
+    """For a tool that runs code. Takes what `run` takes."""
+    aliases: tuple[str, ...] = ()
+    never_remembered: str = ""
+    reads_private_data: bool = False
+
+    @property
+    def available_in_headless(self) -> bool:
+        return self.category not in _NEEDS_THE_WINDOW
+
+    def summarise(self, arguments: dict[str, Any]) -> str:
+        if callable(self.summary):
+            line = self.summary(arguments)
+        else:
+            line = self.summary.format_map(defaultdict(str, {k: v for k, v in arguments.items() if v is not None}))
+        return " ".join(line[:MAX_SUMMARY_LENGTH].split()) or self.name
+
+
+def tool(category: Category, risk: Risk, **options: Any) -> Callable[[Callable[..., Any]], Tool]:
+    """Turns `def name(call, ...)` into a Tool. `options` are Tool's optional fields."""
+
+    def build(function: Callable[..., Any]) -> Tool:
+        description = " ".join((inspect.getdoc(function) or "").split())
+        return Tool(function.__name__, description, category, risk, FunctionParameters(function), function, **options)
+
+    return build
