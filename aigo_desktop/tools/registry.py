@@ -7,13 +7,14 @@ from typing import Any
 from aigo_desktop.conversation.results import ErrorKind, ToolError
 from aigo_desktop.permissions.questions import Surface
 from aigo_desktop.permissions.risk import Risk
-from aigo_desktop.storage.settings_store import SettingsStore
+from aigo_desktop.tools.services import Services
 from aigo_desktop.tools.tool import Category, Tool
 
 
 class Registry:
-    def __init__(self, builtin: Iterable[Tool], settings: SettingsStore) -> None:
-        self._settings = settings
+    def __init__(self, builtin: Iterable[Tool], services: Services) -> None:
+        self._services = services
+        self._settings = services.settings
         self._groups: dict[str | None, tuple[Tool, ...]] = {None: tuple(builtin)}
         self.on_change: list[Callable[[], None]] = []
 
@@ -41,6 +42,9 @@ class Registry:
         advice = f"Did you mean {nearest[0]}?" if nearest else f"The tools are: {', '.join(names) or 'none'}."
         raise ToolError(ErrorKind.UNKNOWN_TOOL, f"{problem}. {advice}")
 
+    def description_of(self, tool: Tool) -> str:
+        return tool.description_for(self._services) if tool.description_for else tool.description
+
     def risk_of(self, tool: Tool) -> Risk:
         """Settings can raise a tool's level, never lower it."""
         stricter = [level for name, level in self._settings.current.tools.risk.items() if self.find(name) is tool]
@@ -65,7 +69,7 @@ class Registry:
             "tools": [
                 {
                     "name": tool.name,
-                    "description": tool.description,
+                    "description": self.description_of(tool),
                     "category": tool.category.value,
                     "risk": self.risk_of(tool).value,
                     "parameters": tool.parameters.schema,

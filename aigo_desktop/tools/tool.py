@@ -11,6 +11,7 @@ from aigo_desktop.conversation.previews import Preview
 from aigo_desktop.permissions.folders import Access, Folders
 from aigo_desktop.permissions.risk import Risk
 from aigo_desktop.tools.parameters import FunctionParameters
+from aigo_desktop.tools.services import Services
 
 MAX_SUMMARY_LENGTH = 200
 
@@ -63,6 +64,8 @@ class Tool:
     """Takes what `run` takes, and changes nothing. Raising ToolError refuses the call before anyone is asked."""
     footprint: Callable[..., CodeFootprint] | None = None
     """For a tool that runs code. Takes what `run` takes."""
+    description_for: Callable[[Services], str] | None = None
+    """Replaces `description` where that depends on this computer. Quick, and the same from call to call."""
     aliases: tuple[str, ...] = ()
     never_remembered: str = ""
     reads_private_data: bool = False
