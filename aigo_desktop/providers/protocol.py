@@ -1,15 +1,32 @@
 """What the agent needs of a chat model, whatever its wire format."""
 
-from collections.abc import AsyncIterator, Sequence
+import json
+from collections.abc import AsyncGenerator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-from aigo_desktop.conversation.messages import Message, Part, Usage
+from aigo_desktop.conversation.messages import Opaque, Part, Reasoning, Text, Usage
 from aigo_desktop.system.errors import AigoError
 
 
 class ProviderError(AigoError):
     """The model could not be reached, or refused the request."""
+
+
+class TransientError(ProviderError):
+    """The same request may well succeed a little later."""
+
+    def __init__(self, message: str, retry_after: float | None = None) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after
+
+
+class ContextOverflowError(ProviderError):
+    """The prompt is longer than the model's window, which the provider may have named."""
+
+    def __init__(self, message: str, window: int | None = None) -> None:
+        super().__init__(message)
+        self.window = window
 
 
 @dataclass(frozen=True)
@@ -30,11 +47,60 @@ class ToolDefinition:
 
 
 @dataclass(frozen=True)
+class Image:
+    media_type: str
+    base64: str
+
+    @property
+    def url(self) -> str:
+        return f"data:{self.media_type};base64,{self.base64}"
+
+
+@dataclass(frozen=True)
+class UserTurn:
+    text: str
+    images: tuple[Image, ...] = ()
+
+
+@dataclass(frozen=True)
+class AnsweredCall:
+    id: str
+    name: str
+    arguments: dict[str, Any]
+    result: str
+    failed: bool = False
+    opaque: Opaque = field(default_factory=dict)
+
+    @property
+    def arguments_json(self) -> str:
+        return json.dumps(self.arguments, ensure_ascii=False)
+
+
+@dataclass(frozen=True)
+class ModelTurn:
+    """Holds reasoning and opaque fields only when it goes back to the model that wrote it."""
+
+    parts: tuple[Text | Reasoning | AnsweredCall, ...]
+
+    @property
+    def text(self) -> str:
+        return "".join(part.text for part in self.parts if isinstance(part, Text))
+
+    @property
+    def calls(self) -> list[AnsweredCall]:
+        return [part for part in self.parts if isinstance(part, AnsweredCall)]
+
+
+Turn = UserTurn | ModelTurn
+
+
+@dataclass(frozen=True)
 class ChatRequest:
     model: str
     system: str
-    messages: Sequence[Message]
-    tools: Sequence[ToolDefinition] = field(default_factory=tuple)
+    turns: Sequence[Turn]
+    """They alternate, counting a call's result as the user's turn, and begin and end with the user."""
+    tools: Sequence[ToolDefinition] = ()
     temperature: float | None = None
     top_p: float | None = None
     max_output_tokens: int | None = None
@@ -68,8 +134,10 @@ class Provider(Protocol):
         """Stored with each message that it writes; opaque fields go back only to the same origin."""
         ...
 
-    def stream(self, request: ChatRequest) -> AsyncIterator[StreamEvent]: ...
+    def stream(self, request: ChatRequest) -> AsyncGenerator[StreamEvent, None]: ...
 
     async def list_models(self) -> list[ModelInfo]: ...
 
-    async def describe(self, model: str) -> ModelInfo: ...
+    async def describe(self, model: str) -> ModelInfo:
+        """Never raises: what cannot be found out is None."""
+        ...

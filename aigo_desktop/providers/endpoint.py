@@ -1,0 +1,160 @@
+"""One provider's address and key: its JSON requests and event streams, with every failure as a ProviderError."""
+
+import asyncio
+import json
+from collections.abc import AsyncGenerator, AsyncIterator, Iterable, Iterator
+from contextlib import aclosing, asynccontextmanager, contextmanager
+from typing import TYPE_CHECKING, Any, Protocol
+from urllib.parse import urlsplit
+
+from aigo_desktop.providers.failures import refusal
+from aigo_desktop.providers.protocol import ProviderError, Reply, StreamEvent, TransientError
+from aigo_desktop.system.http import HttpClients, is_loopback
+from aigo_desktop.system.plain_text import well_formed
+
+if TYPE_CHECKING:
+    import httpx
+
+Json = dict[str, Any]
+
+LOOKUP_SECONDS = 15.0
+STALL_SECONDS = 120.0
+# Before its first word a model may think, or wait in a queue, in silence; a CPU reads a long prompt slower still.
+FIRST_WORD_SECONDS = 600.0
+LOCAL_FIRST_WORD_SECONDS = 3600.0
+
+
+class Assembler(Protocol):
+    """Builds one reply from the events of one wire format."""
+
+    finished: bool
+    """The provider has said that the reply is whole."""
+
+    def take(self, event: Json) -> Iterable[StreamEvent]: ...
+
+    def reply(self) -> Reply: ...
+
+
+class Endpoint:
+    def __init__(self, base_url: str, headers: dict[str, str], http: HttpClients) -> None:
+        self.base_url = base_url.strip().rstrip("/")
+        self._headers = headers
+        self._http = http
+        try:
+            parts = urlsplit(self.base_url)
+            valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        except ValueError:
+            valid = False
+        if not valid:
+            raise ProviderError(f"{base_url!r} is not a base URL. Write one such as http://localhost:11434/v1.")
+        if not all(value.isascii() and value.isprintable() for value in headers.values()):
+            raise ProviderError("The API key holds a character that no key has. Copy it again from the provider.")
+        self.host = parts.netloc.rpartition("@")[2]
+        self.address = self.host + parts.path
+        self._local = is_loopback(parts.hostname or "")
+
+    def beside(self, suffix: str) -> "Endpoint":
+        """The same server without the end of its base URL, which is where its own routes are."""
+        return Endpoint(self.base_url.removesuffix(suffix), self._headers, self._http)
+
+    async def fetch(self, path: str, body: Json | None = None, seconds: float = LOOKUP_SECONDS) -> Any:
+        """A GET, or with a body a POST."""
+        async with self._exchange(path, body, seconds) as response:
+            await response.aread()
+            with self.understanding():
+                return response.json()
+
+    async def stream(self, path: str, body: Json, assembler: Assembler) -> AsyncGenerator[StreamEvent, None]:
+        first_word = LOCAL_FIRST_WORD_SECONDS if self._local else FIRST_WORD_SECONDS
+        async with self._exchange(path, body, first_word) as response, aclosing(self._events(response)) as events:
+            patience = first_word
+            while True:
+                async with asyncio.timeout(patience):
+                    event = await anext(events, None)
+                if event is None:
+                    break
+                if event == "[DONE]":
+                    assembler.finished = True
+                    break
+                with self.understanding():
+                    data = json.loads(event)
+                    if data.get("error") or "error" in (data.get("type"), data.get("object")):
+                        raise refusal(self.host, data)
+                    deltas = list(assembler.take(data))
+                for delta in deltas:
+                    patience = first_word if self._local else STALL_SECONDS
+                    yield delta
+        if not assembler.finished:
+            raise TransientError(f"The connection to {self.host} closed before the reply was complete.")
+        with self.understanding():
+            reply = assembler.reply()
+        yield reply
+
+    @contextmanager
+    def understanding(self) -> Iterator[None]:
+        """Around code that reads an answer, whose shape is the server's to get wrong."""
+        try:
+            yield
+        except (ValueError, TypeError, LookupError, AttributeError) as error:
+            raise ProviderError(
+                f"{self.host} sent something that is not this kind of API ({type(error).__name__}: {error}). "
+                "Check the base URL and the provider's kind in Settings → Models."
+            ) from error
+
+    async def _events(self, response: "httpx.Response") -> AsyncGenerator[str, None]:
+        from httpx_sse import EventSource
+
+        if "json" in response.headers.get("content-type", ""):  # a server that ignores `stream`
+            await response.aread()
+            yield response.text
+            return
+        async with aclosing(EventSource(response).aiter_sse()) as events:
+            async for event in events:
+                if data := event.data.strip():
+                    yield data
+
+    @asynccontextmanager
+    async def _exchange(self, path: str, body: Json | None, seconds: float) -> AsyncIterator["httpx.Response"]:
+        client = await self._http.client_for(self.base_url)
+        import httpx
+        from httpx_sse import SSEError
+
+        method, timeout = "GET" if body is None else "POST", httpx.Timeout(seconds, connect=LOOKUP_SECONDS)
+        try:
+            request = await asyncio.to_thread(
+                lambda: client.build_request(
+                    method, self.base_url + path, json=well_formed(body), headers=self._headers, timeout=timeout
+                )
+            )
+            async with aclosing(await client.send(request, stream=True)) as response:
+                if not response.is_success:
+                    await response.aread()
+                    raise refusal(self.host, _json_or_text(response), response.status_code, response.headers)
+                yield response
+        except (SSEError, httpx.DecodingError, httpx.InvalidURL) as error:
+            raise ProviderError(
+                f"{self.host} did not answer as a model server does. Check the base URL, which usually ends in /v1."
+            ) from error
+        except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
+            advice = "Check that the server is running" if self._local else "Check your connection and the base URL"
+            raise ProviderError(f"Could not reach {self.host} ({str(error) or 'no answer'}). {advice}.") from error
+        except (TimeoutError, httpx.TimeoutException) as error:
+            raise TransientError(f"{self.host} stopped answering.") from error
+        except httpx.TransportError as error:
+            raise TransientError(f"The connection to {self.host} was lost.") from error
+
+
+def bearer(api_key: str) -> dict[str, str]:
+    return {"Authorization": f"Bearer {api_key}"} if api_key else {}
+
+
+def present(**fields: Any) -> Json:
+    """Without those that are unset, which some servers refuse as null or as an empty list."""
+    return {name: value for name, value in fields.items() if value not in (None, "", [], {})}
+
+
+def _json_or_text(response: "httpx.Response") -> Any:
+    try:
+        return response.json()
+    except ValueError:
+        return response.text

@@ -1,0 +1,79 @@
+"""Turns each provider's way of refusing into one plain message, and says whether to try again."""
+
+import re
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
+from typing import Any
+
+from aigo_desktop.providers.protocol import ContextOverflowError, ProviderError, TransientError
+
+MAX_QUOTED = 400
+
+_OVERFLOW = re.compile(
+    r"exceed_context_size|context_length_exceeded|maximum context length|prompt is too long|input is too long"
+    r"|(exceeds?|larger than|greater than|overflows?) (the )?(model's |available |maximum )*context"
+    r"|context (size|length|window) (has been |is )?exceeded|input token count.*exceeds|maximum model length"
+    r"|reduce the length of the messages|request_too_large",
+    re.IGNORECASE,
+)
+_WINDOW = re.compile(
+    r"(?:n_ctx'?:|context length (?:is|of)(?: only)?|model length of|tokens >|tokens allowed|context size) \(?(\d{3,})"
+    r"|(\d{3,}) maximum context length"
+)
+_OUT_OF_CREDIT = re.compile(r"insufficient_quota|credit balance is too low|billing_error")
+_BAD_KEY = re.compile(r"API_KEY_INVALID|authentication_error|invalid_api_key")
+_BUSY = re.compile(r"overloaded|rate_limit|server_error|api_error|timeout_error|UNAVAILABLE|RESOURCE_EXHAUSTED")
+_RETRY_DELAY = re.compile(r"retryDelay': '([\d.]+)s")
+
+
+def refusal(host: str, body: Any, status: int = 0, headers: Mapping[str, str] | None = None) -> ProviderError:
+    """`body` is JSON or text. An error in the middle of a stream has no status, but may name one."""
+    error = body[0] if isinstance(body, list) and body else body
+    if isinstance(error, dict):
+        error = error.get("error") or error
+    if not status and isinstance(error, dict) and isinstance(error.get("code"), int):
+        status = error["code"]
+    everything, said = str(error), _quote(error)
+    if status != 429 and (status == 413 or _OVERFLOW.search(everything)):
+        named = _WINDOW.search(everything)
+        return ContextOverflowError(
+            f"The conversation is too long for this model.{said} Start a new chat, or choose a model with more room.",
+            int(named[1] or named[2]) if named else None,
+        )
+    if status == 402 or _OUT_OF_CREDIT.search(everything):
+        return ProviderError(f"Your account at {host} is out of credit.{said}")
+    if status == 401 or _BAD_KEY.search(everything):
+        return ProviderError(f"{host} did not accept the API key.{said} Check the key in Settings → Models.")
+    if status == 403:
+        return ProviderError(f"{host} refused access.{said} Check that your API key may use this model.")
+    if status in (404, 405) or 300 <= status < 400:
+        return ProviderError(
+            f"{host} has no such model or address (HTTP {status}).{said} "
+            "Check the model's name and the base URL, which usually ends in /v1."
+        )
+    if status in (408, 409, 429) or (status >= 500 and status != 501) or (not status and _BUSY.search(everything)):
+        problem = "is limiting requests" if status == 429 else "had a problem"
+        code = f" (HTTP {status})" if status else ""
+        return TransientError(f"{host} {problem}{code}.{said}", _retry_after(headers or {}, everything))
+    return ProviderError(f"{host} refused the request.{said}")
+
+
+def _quote(error: Any) -> str:
+    words = (error.get("message") or error.get("detail") or error) if isinstance(error, dict) else error
+    text = " ".join(str(words or "").split())
+    if not text or text.startswith("<"):  # a gateway's HTML page
+        return ""
+    return f" It said: “{text[:MAX_QUOTED]}{'…' if len(text) > MAX_QUOTED else ''}”"
+
+
+def _retry_after(headers: Mapping[str, str], body: str) -> float | None:
+    with suppress(KeyError, ValueError):
+        return float(headers["retry-after-ms"]) / 1000
+    with suppress(KeyError, ValueError):
+        return float(headers["retry-after"])
+    with suppress(KeyError, ValueError):
+        return parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time()
+    delay = _RETRY_DELAY.search(body)  # Gemini puts it in the body
+    return float(delay[1]) if delay else None
