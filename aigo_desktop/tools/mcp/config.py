@@ -1,0 +1,133 @@
+"""How to reach a server, in the `mcpServers` JSON that other MCP clients use too."""
+
+import json
+import os
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Self
+from urllib.parse import urlsplit
+
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from aigo_desktop.system.errors import AigoError
+
+MAX_NAME_LENGTH = 100
+_EXAMPLE = '{"mcpServers": {"name": {"command": "npx", "args": ["-y", "package"]}}}'
+# A bare ${NAME} is left alone: programs such as mcp-remote fill it in themselves.
+_PLACEHOLDER = re.compile(r"\$\{(userHome|workspaceFolder|(?:env|input):[^}]*)\}")
+_HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
+
+
+class ConfigError(AigoError):
+    """A server's description was refused, and nothing was saved."""
+
+
+class ServerConfig(BaseModel):
+    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True, defer_build=True)
+
+    command: str = ""
+    args: tuple[str, ...] = ()
+    cwd: str = ""
+    env: dict[str, str] = Field(default={}, repr=False)
+    url: str = Field(default="", validation_alias=AliasChoices("url", "serverUrl", "httpUrl"), repr=False)
+    headers: dict[str, str] = Field(default={}, repr=False)
+    disabled: bool = False
+
+    @classmethod
+    def checked(cls, entry: object) -> Self:
+        """Its error never quotes a value, which may be a key."""
+        if not isinstance(entry, dict):
+            raise ConfigError('It must be an object with a "command" or a "url".')
+        if entry.get("type") == "sse":
+            raise ConfigError("It uses the older SSE transport. Use its streamable HTTP address, often ending in /mcp.")
+        given = {key: value for key, value in entry.items() if value is not None}
+        if isinstance(env := given.get("env"), dict):
+            given["env"] = {name: json.dumps(each) if isinstance(each, bool) else each for name, each in env.items()}
+        try:
+            return cls.model_validate(given)
+        except ValidationError as error:
+            problem = error.errors()[0]
+            message = problem["msg"].removeprefix("Value error, ").replace("valid tuple", "list")
+            where = ".".join(map(str, problem["loc"]))
+            raise ConfigError(f"{where}: {message}." if where else message) from None
+
+    @model_validator(mode="after")
+    def _usable(self) -> Self:
+        if bool(self.command) == bool(self.url):
+            raise ValueError("Give either a command or a URL.")
+        if self.url and not _PLACEHOLDER.match(self.url):
+            address = urlsplit(self.url)
+            if address.scheme not in ("http", "https") or not address.hostname:
+                raise ValueError("The URL must start with https:// or http://, followed by a host.")
+        for name, value in self.headers.items():
+            if not _HEADER_NAME.fullmatch(name):
+                raise ValueError("A header's name must be one word, such as Authorization.")
+            if not (value.isascii() and value.isprintable()):
+                raise ValueError(f"The header {name} holds a line break or a character that HTTP cannot carry.")
+        return self
+
+    @property
+    def host(self) -> str:
+        """All of the URL that is shown, because its other parts may hold a key."""
+        return urlsplit(self.url).netloc.rpartition("@")[2]
+
+    def expanded(self) -> Self:
+        """With `${env:NAME}` and `${userHome}` filled in."""
+        return self.checked(_expand(self.model_dump(mode="json")))
+
+
+@dataclass
+class Found:
+    """One bad entry does not hide the good ones beside it."""
+
+    servers: dict[str, ServerConfig] = field(default_factory=dict)
+    problems: list[str] = field(default_factory=list)
+
+
+def check_name(name: str) -> None:
+    if not name.strip() or len(name) > MAX_NAME_LENGTH or not name.isprintable():
+        raise ConfigError(f"Give the server a name of 1 to {MAX_NAME_LENGTH} ordinary characters.")
+
+
+def parse_servers(text: str | bytes) -> Found:
+    """Raises ConfigError when the text as a whole describes no servers."""
+    try:
+        document = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise ConfigError(f"This is not valid JSON ({error}). It should look like {_EXAMPLE}") from None
+    found = Found()
+    for name, entry in _entries(document).items():
+        try:
+            check_name(name)
+            found.servers[name] = ServerConfig.checked(entry)
+        except ConfigError as error:
+            found.problems.append(f"{name[:MAX_NAME_LENGTH]}: {error}")
+    return found
+
+
+def _entries(document: object) -> dict[str, object]:
+    if isinstance(document, dict):
+        for key in ("mcpServers", "servers"):
+            if isinstance(entries := document.get(key), dict):
+                return entries
+        if any(isinstance(entry, dict) and entry.keys() & {"command", "url"} for entry in document.values()):
+            return document
+    raise ConfigError(f"This JSON names no server. It should look like {_EXAMPLE}")
+
+
+def _expand(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _expand(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_expand(each) for each in value]
+    return _PLACEHOLDER.sub(_fill_in, value) if isinstance(value, str) else value
+
+
+def _fill_in(placeholder: re.Match[str]) -> str:
+    kind, _, name = placeholder[1].partition(":")
+    if kind == "userHome":
+        return str(Path.home())
+    if kind == "env" and name in os.environ:
+        return os.environ[name]
+    raise ConfigError(f"{placeholder[0]} has no value here. Write the value in its place.")

@@ -1,0 +1,78 @@
+"""Keeps the servers that were added in Settings, and reads the file that `mcp.config_path` names."""
+
+from pathlib import Path
+from typing import Any
+
+from aigo_desktop.storage.paths import DataPaths
+from aigo_desktop.storage.secrets import Secrets
+from aigo_desktop.storage.settings_store import SettingsStore
+from aigo_desktop.storage.versioned_file import VersionedFile
+from aigo_desktop.system.errors import AigoError
+from aigo_desktop.tools.mcp.config import ConfigError, Found, ServerConfig, parse_servers
+
+FORMAT_VERSION = 1
+# The file holds only their names. Each value is a secret of its own, because Windows limits a secret's size.
+_SECRET_FIELDS = ("env", "headers")
+
+
+class ServerStore:
+    """Every method blocks."""
+
+    def __init__(self, paths: DataPaths, settings: SettingsStore, secrets: Secrets) -> None:
+        self._file = VersionedFile(paths.root / "mcp-servers.json", FORMAT_VERSION)
+        self._settings = settings
+        self._secrets = secrets
+
+    def saved(self) -> Found:
+        found = Found()
+        try:
+            entries = self._file.read().get("servers", {})
+        except AigoError as error:
+            return Found(problems=[str(error)])
+        for name, entry in entries.items():
+            values: dict[str, dict[str, str]] = {part: {} for part in _SECRET_FIELDS}
+            try:
+                for secret, (part, key) in _secrets_of(name, entry).items():
+                    values[part][key] = self._secrets.get(secret)
+                found.servers[name] = ServerConfig.checked(entry | values)
+            except AigoError as error:
+                found.problems.append(f"{name}: {error}")
+        return found
+
+    def linked(self) -> Found:
+        if not (written := self._settings.current.mcp.config_path):
+            return Found()
+        try:
+            path = Path(written).expanduser()
+            # Whoever can write this file can run any program, outside the sandbox.
+            if not path.is_absolute():
+                raise ConfigError("Give its full path.")
+            if any(each.resolve().is_relative_to(self._settings.sandbox_folder) for each in (path, *path.parents)):
+                raise ConfigError("It is in the sandbox folder, where code could rewrite it. Keep it elsewhere.")
+            found = parse_servers(path.read_bytes())
+        except OSError as error:
+            found = Found(problems=[f"It cannot be read ({error.strerror}). Choose another file, or none."])
+        except (AigoError, RuntimeError) as error:
+            found = Found(problems=[str(error)])
+        return Found(found.servers, [f"{written} (mcp.config_path): {problem}" for problem in found.problems])
+
+    def change(self, servers: dict[str, ServerConfig], removed: str | None = None) -> None:
+        with self._file.editing() as data:
+            entries = data.setdefault("servers", {})
+            before = _all_secrets(entries)
+            entries.pop(removed, None)
+            for name, config in servers.items():
+                values = config.model_dump(mode="json", exclude_defaults=True)
+                entries[name] = values | {part: list(values[part]) for part in _SECRET_FIELDS if part in values}
+                for secret, (part, key) in _secrets_of(name, values).items():
+                    self._secrets.set(secret, values[part][key])
+        for secret in before - _all_secrets(entries):
+            self._secrets.set(secret, "")
+
+
+def _secrets_of(name: str, entry: dict[str, Any]) -> dict[str, tuple[str, str]]:
+    return {f"mcp/{name}/{part}/{key}": (part, key) for part in _SECRET_FIELDS for key in entry.get(part, ())}
+
+
+def _all_secrets(entries: dict[str, Any]) -> set[str]:
+    return {secret for name, entry in entries.items() for secret in _secrets_of(name, entry)}
