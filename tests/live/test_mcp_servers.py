@@ -6,11 +6,11 @@ import subprocess
 import sys
 import venv
 from contextlib import asynccontextmanager
+from pathlib import Path
 
 import platformdirs
 import pytest
 from filelock import FileLock
-from PIL import Image
 
 from aigo_desktop.conversation.events import CallProgressed
 from aigo_desktop.system.process_tree import inherited_environment, start_tree
@@ -96,7 +96,7 @@ async def test_the_time_server(app, harness, time_server):
     assert [tool.name for tool in server.tools] == ["time__convert_time", "time__get_current_time"], server.log.text
     zones = {"source_timezone": "Asia/Tokyo", "target_timezone": "Asia/Kolkata"}
     output = await harness.output("time__convert_time", time="12:00", **zones)
-    assert "T08:30:00+05:30" in output["text"]
+    assert "T08:30:00+05:30" in output["structured"]["target"]["datetime"]
     assert "Mars/Base" in (await harness.error("time__get_current_time", timezone="Mars/Base")).message
 
 
@@ -107,8 +107,7 @@ async def test_the_everything_server(app, harness, everything):
     assert await harness.output("all__echo", message="안녕") == {"text": "Echo: 안녕"}
     assert "is 5" in (await harness.output("all__get-sum", a=2, b=3))["text"]
     [image] = (await harness.output("all__get-tiny-image"))["images"]
-    with Image.open(image["path"]) as picture:
-        assert picture.format == "PNG"
+    assert Path(image["path"]).read_bytes().startswith(b"\x89PNG")
     weather = await harness.output("all__get-structured-content", location="Chicago")
     assert list(weather) == ["structured"]
     assert "temperature" in weather["structured"]
@@ -134,4 +133,4 @@ def test_the_command_line_uses_a_linked_file(folder, time_server):
     listed = {tool["name"]: tool for tool in json.loads(aigo("tools", "list", "--json").stdout)["tools"]}
     assert listed["time__get_current_time"]["risk"] == "high"
     result = json.loads(aigo("tools", "call", "time__get_current_time", '{"timezone": "Asia/Seoul"}').stdout)
-    assert "+09:00" in result["output"]["text"]
+    assert "+09:00" in result["output"]["structured"]["datetime"]
