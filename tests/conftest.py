@@ -1,3 +1,4 @@
+import asyncio
 import os
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from aigo_desktop.app import running_app
 from aigo_desktop.storage.paths import DataPaths
 from tests.support.harness import Harness
 
-pytest_plugins = ["tests.support.model_server"]
+pytest_plugins = ["tests.support.model_server", "tests.support.qt"]
 
 PROJECT = Path(__file__).parent.parent
 
@@ -25,6 +26,12 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def pytest_asyncio_loop_factories(config, item):
+    from tests.support.qt import qt_event_loop
+
+    return {"qt": qt_event_loop} if "qapp" in item.fixturenames else {"plain": asyncio.new_event_loop}
 
 
 @pytest.fixture(autouse=True)

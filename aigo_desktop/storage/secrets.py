@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from aigo_desktop.storage.paths import DataPaths
 from aigo_desktop.storage.versioned_file import StorageError, VersionedFile
+from aigo_desktop.system.logs import conceal
 
 if TYPE_CHECKING:
     from keyring.backend import KeyringBackend
@@ -37,8 +38,17 @@ class Secrets:
             return "Keys are kept in your system's keyring."
         return f"This system has no keyring, so keys are kept in a file that only you can read: {self._file.path}"
 
+    def has(self, name: str) -> bool:
+        """Does not open the keyring."""
+        return name in self._file.read().get("keys", {})
+
     def get(self, name: str) -> str:
         """Empty when there is none."""
+        value = self._read(name)
+        conceal(value)
+        return value
+
+    def _read(self, name: str) -> str:
         entry = self._file.read().get("keys", {}).get(name, {})
         if not entry.get("in_keyring"):
             return str(entry.get("value", ""))
@@ -51,6 +61,7 @@ class Secrets:
 
     def set(self, name: str, value: str) -> None:
         """An empty value removes the key."""
+        conceal(value)
         with self._file.editing() as data:
             keys = data.setdefault("keys", {})
             if keys.pop(name, {}).get("in_keyring") and self._keyring and not value:

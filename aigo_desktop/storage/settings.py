@@ -19,6 +19,8 @@ class ProviderSettings(Section):
     base_url: str
     models: list[str] = []
     """As last listed by the provider, so that the picker needs no request."""
+    tool_support: dict[str, bool] = {}
+    """For the listed models of which the provider says whether they can call tools."""
     context_window: Annotated[int, Field(ge=512)] | None = None
 
 

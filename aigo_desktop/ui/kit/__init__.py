@@ -1,0 +1,1 @@
+"""The app's look, and the widgets that every screen is built from."""

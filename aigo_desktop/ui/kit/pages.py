@@ -1,0 +1,55 @@
+"""The frames of full pages and of settings sections."""
+
+from PySide6.QtWidgets import QWidget
+
+from aigo_desktop.ui.kit.labels import Label
+from aigo_desktop.ui.kit.layout import Item, Stretch, add, boxed, column, divider, row, scrolling
+from aigo_desktop.ui.kit.theme import scaled
+
+
+def centred(content: QWidget, max_width: int) -> QWidget:
+    content.setMaximumWidth(scaled(max_width))
+    layout = row(Stretch(), spacing=0)
+    layout.addWidget(content, 1000)
+    layout.addStretch(1)
+    return boxed(layout)
+
+
+class Page(QWidget):
+    """A title with `tools` beside it, above `body`. With `scrolls` off, the body gets exactly the room that is left."""
+
+    def __init__(self, title: str, subtitle: str = "", *, scrolls: bool = True, max_width: int = 820) -> None:
+        super().__init__()
+        self.setAccessibleName(title)
+        self.tools = row()
+        self.body = column(spacing=16)
+        heading = column(row(Label(title, "title"), Stretch(), self.tools), spacing=4)
+        if subtitle:
+            add(heading, Label(subtitle, "muted", wrap=True))
+        items: list[Item] = [self.body, Stretch()] if scrolls else [Stretch(self.body)]
+        content = centred(boxed(column(heading, *items, spacing=18, margins=(28, 24, 28, 24))), max_width + 56)
+        column(scrolling(column(content)) if scrolls else content, on=self)
+
+
+class Section(QWidget):
+    """A titled card of settings."""
+
+    def __init__(self, title: str, description: str = "") -> None:
+        super().__init__()
+        self.setAccessibleName(title)
+        self.tools = row()
+        self.body = column(spacing=12, margins=16)
+        heading = column(row(Label(title, "heading"), Stretch(), self.tools), spacing=2)
+        if description:
+            add(heading, Label(description, "muted", wrap=True))
+        column(heading, boxed(self.body, "card"), spacing=10, margins=(0, 0, 0, 10), on=self)
+
+    def add_row(self, label: str, control: QWidget, hint: str = "", *, beside: bool = False) -> None:
+        """Puts the control under its label, or beside it if it is small, and names it after the label."""
+        (control.focusProxy() or control).setAccessibleName(label)
+        text = column(Label(label, "strong", wrap=True), spacing=2)
+        if hint:
+            add(text, Label(hint, "small", wrap=True))
+        if self.body.count():
+            add(self.body, divider())
+        add(self.body, row(Stretch(text), control, spacing=16) if beside else column(text, control, spacing=6))
