@@ -1,11 +1,19 @@
 """Turns a model's name, `<provider id>/<model>`, into something to talk to."""
 
+import asyncio
+import os
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from pydantic import ValidationError
 
+from aigo_desktop.models.catalogue import listed_offer
+from aigo_desktop.models.downloads import Downloads
+from aigo_desktop.models.engine import Engine, LocalProvider
+from aigo_desktop.models.hub import Hub, has_kind
+from aigo_desktop.models.library import Library, LocalModel, full_path
 from aigo_desktop.models.servers import LOCAL, Servers, checked_base_url
 from aigo_desktop.providers.presets import PRESETS
 from aigo_desktop.providers.protocol import ModelInfo, Provider
@@ -37,16 +45,29 @@ class Connection:
     small: bool = False
 
 
+def local_name(model: LocalModel) -> str:
+    return f"{LOCAL}/{model.id}"
+
+
 class ModelDirectory:
     def __init__(self, paths: DataPaths, settings: SettingsStore, secrets: Secrets, http: HttpClients) -> None:
         self._settings = settings
         self.on_change: list[Callable[[], None]] = []
-        """Called on the event loop when `choices` may have changed."""
+        """Called on the event loop when `choices`, or what the engine holds, may have changed."""
         self.servers = Servers(settings, secrets, http, self._changed)
+        self.library = Library(paths, settings, self._changed)
+        self.engine = Engine(self.library, settings, http, self._changed)
+        self.hub = Hub(http)
+        self.downloads = Downloads(self.hub, self.library)
+        self._reading: asyncio.Task[None] | None = None
 
     def choices(self) -> list[ModelChoice]:
-        """Quick, and makes no request."""
-        return [
+        """Quick, and makes no request. Whether a new file can call tools follows a moment later."""
+        local = [model for model in self.library.models() if model.size is not None]
+        if self.library.unread(local) and (not self._reading or self._reading.done()):
+            with suppress(RuntimeError):  # asked from a thread that has no event loop
+                self._reading = asyncio.get_running_loop().create_task(self.library.read_headers())
+        return [ModelChoice(local_name(m), m.title, "This computer", True, m.supports_tools) for m in local] + [
             ModelChoice(f"{server_id}/{model}", model, server.name, False, self.servers.supports_tools(server, model))
             for server_id, server in self.servers.all.items()
             for model in server.models
@@ -55,8 +76,10 @@ class ModelDirectory:
     def default(self) -> str:
         """The setting if its model or server is still there, else the first of the choices, else empty."""
         wanted = self._settings.current.models.default
-        names = [choice.name for choice in self.choices()]
-        return wanted if wanted in names or self._is_on_server(wanted) else next(iter(names), "")
+        # A file on an unplugged drive stays the default, or the next message might go to a cloud model unnoticed.
+        if self._is_on_server(wanted) or wanted in map(local_name, self.library.models()):
+            return wanted
+        return next((choice.name for choice in self.choices()), "")
 
     async def from_flags(self, model: str | None, base_url: str | None, provider: str | None) -> str:
         """The name for the command line's MODEL flags, among `choices` until the app quits. Empty without flags."""
@@ -64,6 +87,10 @@ class ModelDirectory:
             raise AigoError("--provider local runs a model on this computer, so it takes no --base-url.")
         if base_url or (provider and provider != LOCAL):
             return await self._from_address(model, base_url, provider or "openai-compatible")
+        if model and self._names_a_file(model):
+            return local_name(await self.library.add(model, remember=False))
+        if provider == LOCAL:
+            return local_name(self.find_local(model) if model else self._first_local())
         name = self._find(model) if model else ""
         self.servers.takes_environment_key = (name or self.default()).partition("/")[0]
         return name
@@ -75,13 +102,65 @@ class ModelDirectory:
                 "There is no model yet. Download one in the Model Library or with `aigo models pull`, "
                 "or connect a server in Settings → Models or with --base-url."
             )
+        server_id, _, model_id = name.partition("/")
+        if server_id == LOCAL:
+            model = self.library.model(model_id)
+            if model.downloaded and model.size is None:
+                raise AigoError(f"{model.title} is no longer on this computer. Download it, or choose another model.")
+            loaded = await self.engine.load(model, on_status)
+            return Connection(LocalProvider(self.engine, model, on_status), loaded.info, small=True)
         if not self._is_on_server(name):
             raise AigoError(f"The model {name} is no longer connected. Choose another model.")
-        server_id, _, model = name.partition("/")
-        return Connection(*await self.servers.connect(server_id, model))
+        return Connection(*await self.servers.connect(server_id, model_id))
+
+    def find_local(self, typed: str) -> LocalModel:
+        if matches := self._local_matches(typed):
+            return matches[_only(typed, list(matches))]
+        if offer := listed_offer(typed):
+            raise AigoError(f"{offer.title} is not on this computer. Get it with `aigo models pull {offer.name}`.")
+        raise AigoError(f"There is no model {typed!r} on this computer. `aigo models list` shows the names.")
+
+    async def remove_local(self, model: LocalModel) -> None:
+        if model.id in (self.engine.loading, self.engine.loaded and self.engine.loaded.model.id):
+            await self.engine.unload()
+        self.engine.problems.pop(model.id, None)
+        await self.library.remove(model)
+
+    async def set_default(self, name: str) -> None:
+        await asyncio.to_thread(self._settings.set, "models.default", name)
+        self._changed()
 
     async def close(self) -> None:
-        pass
+        self.on_change.clear()
+        self.downloads.on_progress.clear()
+        if self._reading:
+            self._reading.cancel()
+        await asyncio.gather(self.engine.unload(), self.downloads.close())
+
+    def _names_a_file(self, typed: str) -> bool:
+        known = self._local_matches(typed) or self._is_on_server(typed)
+        return os.path.isfile(full_path(typed)) or (typed.lower().endswith(".gguf") and not known)  # noqa: PTH113
+
+    def _local_matches(self, typed: str) -> dict[str, LocalModel]:
+        """By full name. A download also answers to whatever it was pulled by."""
+        offer = listed_offer(typed)
+        wanted = (offer.id if offer else typed).casefold().removeprefix(f"{LOCAL}/")
+        repository, _, kind = wanted.partition(":")
+        return {
+            local_name(model): model
+            for model in self.library.models()
+            if wanted in (model.id.casefold(), model.title.casefold(), model.path.name.casefold())
+            or (
+                model.downloaded
+                and model.id.casefold().split("/")[:2] == repository.split("/")
+                and has_kind(model.id, kind)
+            )
+        }
+
+    def _first_local(self) -> LocalModel:
+        if not (present := [model for model in self.library.models() if model.size is not None]):
+            raise AigoError("There is no model on this computer yet. Get one with `aigo models pull`.")
+        return next((model for model in present if local_name(model) == self.default()), present[0])
 
     def _is_on_server(self, name: str) -> bool:
         """A server may offer more than it lists, so any model of a known server counts."""
@@ -92,13 +171,13 @@ class ModelDirectory:
         choices = self.choices()
         if any(choice.name == typed for choice in choices):
             return typed
-        matches = [choice.name for choice in choices if choice.label.casefold() == typed.casefold()]
-        if len(matches) > 1:
-            raise AigoError(f"More than one model is called {typed}. Choose from: {', '.join(matches)}.")
-        if matches:
-            return matches[0]
+        labelled = [choice.name for choice in choices if choice.label.casefold() == typed.casefold()]
+        if matches := list(dict.fromkeys([*self._local_matches(typed), *labelled])):
+            return _only(typed, matches)
         if self._is_on_server(typed):
             return typed
+        if listed_offer(typed):
+            return local_name(self.find_local(typed))
         raise AigoError(
             f"There is no model {typed!r}. `aigo models list` shows the names; "
             "for a model on a server, add --base-url or --provider."
@@ -127,3 +206,9 @@ class ModelDirectory:
     def _changed(self) -> None:
         for listener in list(self.on_change):
             listener()
+
+
+def _only(typed: str, names: list[str]) -> str:
+    if len(names) > 1:
+        raise AigoError(f"More than one model is called {typed}. Choose from: {', '.join(names)}.")
+    return names[0]

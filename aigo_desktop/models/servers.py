@@ -74,7 +74,7 @@ class Servers:
         described = self._described.get((server.base_url, model))
         if described and described.supports_tools is not None:
             return described.supports_tools
-        return (server.model_extra or {}).get("tool_support", {}).get(model)  # type: ignore[no-any-return]
+        return server.tool_support.get(model)
 
     async def connect(self, server_id: str, model: str) -> tuple[Provider, ModelInfo]:
         server = self.all[server_id]

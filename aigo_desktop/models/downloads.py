@@ -1,0 +1,233 @@
+"""Downloads models into the library. A file gets its real name only once its checksum is right."""
+
+import asyncio
+import hashlib
+import os
+import shutil
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import BinaryIO
+
+from aigo_desktop.models.catalogue import Offer, listed_offer
+from aigo_desktop.models.gguf_file import parts_of, title_of
+from aigo_desktop.models.hub import Hub, HubError, HubFile
+from aigo_desktop.models.library import Library, LocalModel
+from aigo_desktop.system.errors import AigoError
+from aigo_desktop.system.wording import counted, readable_size
+
+# A full disk would take the conversations and the user's other programs down with it.
+SPARE_DISK_BYTES = 500_000_000
+_BLOCK_BYTES = 2**20
+_REPORT_SECONDS = 0.2
+
+
+@dataclass
+class Download:
+    offer: Offer
+    received: int = 0
+    total: int = 0
+    """0 while it is not known."""
+    error: str = ""
+    checking: bool = False
+    """Reading back what an earlier attempt received."""
+    task: asyncio.Task[LocalModel] | None = None
+    samples: deque[tuple[float, int]] = field(default_factory=lambda: deque(maxlen=25))
+
+    @property
+    def active(self) -> bool:
+        return self.task is not None and not self.task.done()
+
+    @property
+    def fraction(self) -> float:
+        return min(self.received / self.total, 1) if self.total else 0
+
+    def describe(self) -> str:
+        amount = readable_size(self.received) + (f" of {readable_size(self.total)}" if self.total else "")
+        if not self.active:
+            return f"Paused at {amount}"
+        if self.checking:
+            return "Checking what has already arrived…"
+        if len(self.samples) < 2 or not (gained := self.samples[-1][1] - self.samples[0][1]):
+            return amount if self.received else "Connecting…"
+        speed = gained / (self.samples[-1][0] - self.samples[0][0])
+        minutes = round((self.total - self.received) / speed / 60)
+        left = f"about {counted(minutes, 'minute')}" if minutes else "under a minute"
+        return f"{amount} · {readable_size(speed)}/s · {left} left"
+
+
+class Downloads:
+    def __init__(self, hub: Hub, library: Library) -> None:
+        self._hub = hub
+        self._library = library
+        self._started: dict[str, Download] = {}
+        self.on_progress: list[Callable[[], None]] = []
+        """Called on the event loop a few times a second, and when a download starts or ends."""
+
+    def unfinished(self) -> dict[str, Download]:
+        """By model id: running, paused or failed, also in an earlier run of the app."""
+        found: dict[str, Download] = {}
+        folder = self._library.folder
+        for draft in sorted(folder.glob("*/*/**/*.gguf.*.part")):
+            model_id = parts_of(draft.relative_to(folder).as_posix().rsplit(".", 2)[0])[0]
+            owner, repository, file = model_id.split("/", 2)
+            unlisted = Offer(model_id, title_of(file), owner, "", f"{owner}/{repository}", file, 0, None, None)
+            offer = listed_offer(model_id) or unlisted
+            with suppress(FileNotFoundError):  # it has just been finished
+                found[model_id] = Download(offer, draft.stat().st_size, offer.size)
+        return found | self._started
+
+    def start(self, offer: Offer) -> asyncio.Task[LocalModel]:
+        """Or resumes. The task raises AigoError, whose message is also kept in `unfinished`."""
+        earlier = self.unfinished().get(offer.id)
+        if earlier and earlier.task and earlier.active:
+            return earlier.task
+        download = self._started[offer.id] = Download(offer, earlier.received if earlier else 0, offer.size)
+        download.task = asyncio.create_task(self._run(download))
+        download.task.add_done_callback(lambda task: self._ended(download, task))
+        self._report()
+        return download.task
+
+    async def pause(self, model_id: str) -> None:
+        if (download := self._started.get(model_id)) and download.task:
+            download.task.cancel()
+            await asyncio.wait([download.task])
+
+    async def discard(self, model_id: str) -> None:
+        """Stops the download and deletes what has arrived."""
+        await self.pause(model_id)
+        parts = [self._library.folder / part for part in parts_of(model_id)]
+        finished = parts if self._library.model(model_id).size is None else []
+        await asyncio.to_thread(lambda: self._library.delete([*(d for p in parts for d in _drafts(p)), *finished]))
+        self._started.pop(model_id, None)
+        self._report()
+
+    async def close(self) -> None:
+        await asyncio.gather(*map(self.pause, list(self._started)))
+
+    async def _run(self, download: Download) -> LocalModel:
+        offer = download.offer
+        listed = await self._hub.files(offer.repository)
+        if not all(part in listed for part in parts_of(offer.file)):
+            raise HubError(
+                f"{offer.repository} no longer has {offer.file}. "
+                f"Look up {offer.repository} by name to choose from its files."
+            )
+        folder = self._library.folder / offer.repository
+        files = [listed[part] for part in parts_of(offer.file)]
+        download.total = sum(file.size for file in files)
+        try:
+            with _alone(self._library.folder, offer):
+                missing, remaining = await asyncio.to_thread(_prepare, folder, files)
+                download.received = download.total - remaining
+                await self._check_room(download)
+                for file in missing:
+                    await self._fetch(download, file, folder / file.path)
+        except OSError as error:
+            raise AigoError(f"The model cannot be saved in {folder}: {error.strerror}. Fix that and retry.") from error
+        try:
+            return await self._library.add(folder / offer.file)
+        except AigoError:  # the right bytes, but no chat model
+            await self._library.remove(self._library.model(offer.id))
+            download.received = 0
+            raise
+
+    async def _check_room(self, download: Download) -> None:
+        free = (await asyncio.to_thread(shutil.disk_usage, self._library.folder)).free
+        needed = SPARE_DISK_BYTES + sum(each.total - each.received for each in self._started.values() if each.active)
+        if needed > free:
+            raise AigoError(
+                f"There is not enough disk space for {download.offer.title}: {readable_size(needed)} must be free, "
+                f"and {readable_size(free)} is. Free some space, or choose a smaller model."
+            )
+
+    async def _fetch(self, download: Download, file: HubFile, target: Path) -> None:
+        draft, checksum = _draft(target, file), hashlib.sha256()
+
+        def take(output: BinaryIO, block: bytes) -> None:
+            output.write(block)
+            checksum.update(block)
+
+        with await asyncio.to_thread(draft.open, "a+b") as output:
+            download.checking = output.tell() > 0
+            self._report()
+            output.seek(0)
+            while block := await asyncio.to_thread(output.read, 16 * _BLOCK_BYTES):
+                await asyncio.to_thread(checksum.update, block)
+            download.checking = False
+            if (offset := output.tell()) < file.size:
+                async with self._hub.download(download.offer.repository, file, offset) as response:
+                    if offset and response.status_code != 206:  # a mirror that cannot resume sends it all
+                        output.truncate(output.seek(0))
+                        checksum = hashlib.sha256()
+                        download.received -= offset
+                    async for block in response.aiter_bytes(_BLOCK_BYTES):
+                        await asyncio.to_thread(take, output, block)
+                        self._advance(download, len(block))
+                        if output.tell() > file.size:
+                            break
+            output.flush()
+            await asyncio.to_thread(os.fsync, output.fileno())
+            size = output.tell()
+        if checksum.hexdigest() != file.sha256:
+            await asyncio.to_thread(draft.unlink)
+            download.received -= size
+            raise HubError(f"{target.name} arrived damaged: its checksum is wrong, so it was deleted. Retry.")
+        await asyncio.to_thread(draft.replace, target)
+
+    def _advance(self, download: Download, count: int) -> None:
+        download.received += count
+        if not download.samples or time.monotonic() - download.samples[-1][0] >= _REPORT_SECONDS:
+            download.samples.append((time.monotonic(), download.received))
+            self._report()
+
+    def _ended(self, download: Download, task: asyncio.Task[LocalModel]) -> None:
+        if not task.cancelled():
+            if error := task.exception():
+                download.error = str(error) if isinstance(error, AigoError) else f"Unexpected error: {error!r}"
+            else:
+                self._started.pop(download.offer.id, None)
+        self._report()
+
+    def _report(self) -> None:
+        for listener in list(self.on_progress):
+            listener()
+
+
+@contextmanager
+def _alone(folder: Path, offer: Offer) -> Iterator[None]:
+    """Two processes appending to one file would ruin it."""
+    from filelock import FileLock, Timeout
+
+    try:
+        with FileLock(folder / ".locks" / hashlib.sha256(offer.id.casefold().encode()).hexdigest()[:16], timeout=0):
+            yield
+    except Timeout as error:
+        raise AigoError(f"Another AIGO Desktop is downloading {offer.title}. Let it finish.") from error
+
+
+def _prepare(folder: Path, files: list[HubFile]) -> tuple[list[HubFile], int]:
+    """The files that are not there yet, and how many of their bytes are still to come."""
+    missing, remaining = [], 0
+    for file in files:
+        target = folder / file.path
+        if not target.exists() or target.stat().st_size != file.size:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            draft = _draft(target, file)
+            for outdated in set(_drafts(target)) - {draft}:
+                outdated.unlink()
+            missing.append(file)
+            remaining += file.size - (draft.stat().st_size if draft.exists() else 0)
+    return missing, remaining
+
+
+def _draft(target: Path, file: HubFile) -> Path:
+    """Named by the checksum, so that a file which its publisher has replaced is not resumed from the old one."""
+    return target.with_name(f"{target.name}.{file.sha256[:12]}.part")
+
+
+def _drafts(target: Path) -> list[Path]:
+    return [path for path in target.parent.glob("*.part") if path.name.rsplit(".", 2)[0] == target.name]

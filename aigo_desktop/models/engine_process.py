@@ -1,0 +1,114 @@
+"""One llama.cpp server with one model: on loopback, behind a random key, and gone when the app is."""
+
+import asyncio
+import os
+import re
+import secrets
+import socket
+import subprocess
+from contextlib import suppress
+from pathlib import Path
+from typing import Self
+
+from aigo_desktop.models.engine_worker import KEY_VARIABLE, PROMPT_CACHE_MB
+from aigo_desktop.system.errors import AigoError
+from aigo_desktop.system.http import HttpClients
+from aigo_desktop.system.logs import conceal
+from aigo_desktop.system.process_tree import ProcessTree, inherited_environment, start_tree
+from aigo_desktop.system.workers import worker_command
+
+LOAD_SECONDS = 900
+_KEPT_OUTPUT_BYTES = 8000
+_SIGILL, _SIGKILL, _WINDOWS_ILLEGAL_INSTRUCTION = -4, -9, 0xC000001D
+_OUT_OF_MEMORY = re.compile(r"out of memory|(failed|unable) to allocate|bad_alloc|cannot allocate", re.IGNORECASE)
+_MEMORY_ADVICE = "Close other programs, choose a smaller model, or lower the context window in Settings → Models."
+
+
+class EngineError(AigoError):
+    """The engine did not start, or has stopped."""
+
+
+class EngineProcess:
+    def __init__(self, tree: ProcessTree, port: int, key: str) -> None:
+        self.tree = tree
+        self.address = f"http://127.0.0.1:{port}"
+        self.key = key
+        self._output = b""
+        self.ended = asyncio.create_task(self._follow())
+        """Done once the process has gone and its last words have been read."""
+
+    @classmethod
+    async def start(cls, program: Path | None, model: Path, context_window: int) -> Self:
+        """With no `program`, the built-in engine."""
+        key, port = secrets.token_hex(24), _free_port()
+        conceal(key)
+        if program:
+            command = [str(program), "--model", str(model), "--host", "127.0.0.1", "--port", str(port)]
+            command += ["--ctx-size", str(context_window), "--parallel", "1", "--jinja"]
+            # As variables, because a release that lacks one of these ignores it, but would refuse the flag.
+            optional = {"LLAMA_ARG_CACHE_RAM": str(PROMPT_CACHE_MB), "LLAMA_ARG_UI": "0"}
+            environment = optional | inherited_environment()
+        else:
+            command = worker_command("models.engine_worker", str(model), str(port), str(context_window))
+            environment = dict(os.environ)
+        try:
+            # Any user of this computer can read a command line, so the key is not on it.
+            tree = await start_tree(command, env=environment | {KEY_VARIABLE: key}, stderr=subprocess.STDOUT)
+        except OSError as error:
+            raise EngineError(f"{command[0]} did not start: {error.strerror}.") from error
+        return cls(tree, port, key)
+
+    @property
+    def output(self) -> str:
+        return self._output.decode(errors="replace")
+
+    async def wait_until_ready(self, http: HttpClients) -> None:
+        client = await http.client_for(self.address)
+        import httpx
+
+        with suppress(TimeoutError):
+            async with asyncio.timeout(LOAD_SECONDS):
+                while not (await asyncio.wait([self.ended], timeout=0.05))[0]:
+                    with suppress(httpx.TransportError):
+                        if (await client.get(f"{self.address}/health")).is_success:
+                            return
+                raise EngineError(self.cause())
+        raise EngineError(f"It was still loading after {LOAD_SECONDS // 60} minutes. {_MEMORY_ADVICE}")
+
+    def cause(self) -> str:
+        return explain_exit(self.tree.returncode, self.output)
+
+    async def stop(self) -> None:
+        self.tree.kill()
+        await asyncio.wait([self.ended])
+
+    async def _follow(self) -> None:
+        async with self.tree:
+            assert self.tree.stdout
+            while chunk := await self.tree.stdout.read(2**16):
+                self._output = (self._output + chunk)[-_KEPT_OUTPUT_BYTES:]
+            await self.tree.wait()
+
+
+def explain_exit(code: int | None, output: str) -> str:
+    if code in (_SIGILL, _WINDOWS_ILLEGAL_INSTRUCTION):
+        return (
+            "This processor lacks instructions that the engine needs (AVX2, on Intel and AMD). Install llama.cpp's "
+            "llama-server, built for this processor, or connect a server or cloud model in Settings → Models."
+        )
+    if "corrupted or incomplete" in output:
+        return "Its file is damaged or incomplete. Remove it from the Model Library and download it again."
+    if unknown := re.search(r"unknown (?:model architecture|pre-tokenizer type): '(.*?)'", output):
+        return f"The engine does not know its design ({unknown[1]}). Update AIGO Desktop, or choose another model."
+    if _OUT_OF_MEMORY.search(output):
+        return f"There is not enough memory. {_MEMORY_ADVICE}"
+    if code == _SIGKILL:
+        return f"The system ended it, which usually means that memory ran out. {_MEMORY_ADVICE}"
+    errors = re.findall(r"(?:error loading model|\w+Error|\berror): (.+)", output)
+    said = f" and said “{errors[0].strip()[:300]}”" if errors else ""
+    return f"The engine ended with code {code}{said}. Try again, or choose another model."
+
+
+def _free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return int(listener.getsockname()[1])

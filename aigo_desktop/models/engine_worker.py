@@ -1,0 +1,28 @@
+"""The built-in engine: llama.cpp's server, through its Python bindings, until the app ends this process."""
+
+import os
+import threading
+
+KEY_VARIABLE = "LLAMA_API_KEY"
+# llama.cpp would keep up to 8 GB of other conversations' prompts, which no memory estimate allows for.
+PROMPT_CACHE_MB = 1024
+
+
+def main(arguments: list[str]) -> int:
+    import xllamacpp
+
+    path, port, context_window = arguments
+    parameters = xllamacpp.CommonParams()
+    parameters.model.path = path
+    parameters.hostnames = ["127.0.0.1"]
+    parameters.port = int(port)
+    parameters.api_keys = [os.environ.pop(KEY_VARIABLE)]
+    parameters.n_ctx = int(context_window)
+    parameters.n_parallel = 1
+    parameters.cache_ram_mib = PROMPT_CACHE_MB
+    parameters.use_jinja = True
+    parameters.ui = False
+    parameters.endpoint_slots = False
+    _server = xllamacpp.Server(parameters)  # serves on its own threads for as long as it is referred to
+    threading.Event().wait()
+    return 0

@@ -1,0 +1,36 @@
+import os
+
+import pytest
+from filelock import FileLock
+
+from aigo_desktop.storage.settings_store import SettingsStore
+from tests.support.chat_model import CACHE, chat_model_path
+from tests.support.programs import require_program
+
+
+@pytest.fixture(scope="session")
+def chat_model_file():
+    return chat_model_path()
+
+
+@pytest.fixture
+def chat_model(chat_model_file):
+    """Its path. Tests take turns with it: engines that share cores spin on each other's threads and crawl."""
+    with FileLock(CACHE / "running.lock"):
+        yield chat_model_file
+
+
+@pytest.fixture
+def local_model(chat_model, paths):
+    """Makes the real model the default, on the built-in engine and at temperature 0, and gives its name."""
+    settings = SettingsStore(paths)
+    settings.set("models.local_files", [str(chat_model)])
+    settings.set("models.llama_server_path", "built-in")
+    settings.set("chat.temperature", 0)
+    return f"local/{chat_model}"
+
+
+@pytest.fixture(scope="session")
+def llama_server():
+    """The path of llama.cpp's own server."""
+    return require_program(os.environ.get("AIGO_TEST_LLAMA_SERVER", "llama-server"))
