@@ -95,7 +95,7 @@ def decode_in_pieces(file: BinaryIO, encoding: str | None = None, *, strict: boo
 
 
 def check_decoded(text: str, encoding: str) -> None:
-    if stray := _UNDECODED.search(text):
+    if not text.isascii() and (stray := _UNDECODED.search(text)):
         near = text[max(stray.start() - 20, 0) : stray.end() + 20]
         raise WrongEncodingError(encoding, near.encode("utf-8", "surrogateescape"))
 
