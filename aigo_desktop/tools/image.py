@@ -1,3 +1,56 @@
-from aigo_desktop.tools.tool import Tool
+"""generate_image: the user's Default Image Model draws, and the picture lands in the sandbox folder."""
 
-TOOLS: list[Tool] = []
+import asyncio
+import os
+import secrets
+import time
+from pathlib import Path
+
+from aigo_desktop.conversation.previews import Preview
+from aigo_desktop.conversation.results import Output
+from aigo_desktop.models.images import Image
+from aigo_desktop.models.images_request import ImageRequest, NegativePrompt, Prompt, Seed, Size, Steps
+from aigo_desktop.permissions.risk import Risk
+from aigo_desktop.system.no_follow import pinned
+from aigo_desktop.tools.call import Call
+from aigo_desktop.tools.tool import Category, tool
+
+_CREATE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
+
+
+def _preview(call: Call, **_: object) -> Preview:
+    model = call.services.images.chosen_model()
+    if isinstance(model, str):
+        effect = f"Draws a picture on this computer with {Path(model).name}."
+    else:
+        effect = f"Sends the prompt to {model.provider.name} ({model.name}), which may charge for the picture."
+    return Preview(effect, notes=(f"The picture is saved in {call.folders.code_folder}.",))
+
+
+@tool(Category.IMAGE, Risk.MEDIUM, summary="Draw {prompt}", preview=_preview)
+async def generate_image(
+    call: Call,
+    prompt: Prompt,
+    negative_prompt: NegativePrompt = "",
+    size: Size | None = None,
+    steps: Steps | None = None,
+    seed: Seed | None = None,
+) -> Output:
+    """Make a picture from a description and show it to the user. size is like 1024x1024."""
+    request = ImageRequest(prompt=prompt, negative_prompt=negative_prompt, size=size, steps=steps, seed=seed)
+    image = await call.services.images.generate(request, call.progress)
+    path = await asyncio.to_thread(_save, image, call.folders.code_folder)
+    output: Output = {"path": str(path), "width": image.width, "height": image.height, "model": Path(image.model).name}
+    if image.ignored:
+        output["note"] = f"This model does not use {' or '.join(image.ignored)}."
+    return output
+
+
+def _save(image: Image, folder: Path) -> Path:
+    path = folder / f"image-{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(3)}.{image.extension}"
+    with pinned(path) as (name, parent), os.fdopen(os.open(name, _CREATE, 0o666, dir_fd=parent), "wb") as file:
+        file.write(image.data)
+    return path
+
+
+TOOLS = [generate_image]
