@@ -1,3 +1,44 @@
-from aigo_desktop.tools.tool import Tool
+"""audio_transcribe: speech to text on this computer."""
 
-TOOLS: list[Tool] = []
+import asyncio
+from dataclasses import asdict
+from pathlib import Path
+
+from aigo_desktop.conversation.previews import Caution, Preview
+from aigo_desktop.conversation.results import Output
+from aigo_desktop.models.speech import check_size
+from aigo_desktop.permissions.risk import Risk
+from aigo_desktop.system.no_follow import open_for_reading
+from aigo_desktop.tools.call import Call
+from aigo_desktop.tools.parameters import ReadPath
+from aigo_desktop.tools.tool import Category, tool
+
+
+def _preview(call: Call, path: Path, **_: object) -> Preview:
+    with open_for_reading(path) as recording:
+        check_size(recording.seek(0, 2))
+    _folder, download = call.services.speech.locate_model()
+    effect = "Transcribes the recording on this computer."
+    if download is None:
+        return Preview(effect)
+    consent = f"This first downloads {download} from huggingface.co. That happens only once."
+    return Preview(effect, caution=Caution(f"speech-model:{download.name}", consent))
+
+
+@tool(Category.AUDIO, Risk.MEDIUM, summary="Transcribe {path}", preview=_preview, reads_private_data=True)
+async def audio_transcribe(call: Call, path: ReadPath, language: str = "", timestamps: bool = False) -> Output:
+    """Turn speech in an audio file into text. language is a code such as en."""
+    with await asyncio.to_thread(open_for_reading, path) as recording:
+        # The preview's caution has had the user agree to any download.
+        transcript = await call.services.speech.transcribe(
+            recording, language=language, may_download=True, progress=call.progress
+        )
+    return {
+        "text": transcript.text,
+        "language": transcript.language,
+        "duration": transcript.duration,
+        "segments": [asdict(segment) for segment in transcript.segments] if timestamps else [],
+    } | ({} if transcript.text else {"note": "No speech was heard."})
+
+
+TOOLS = [audio_transcribe]
