@@ -39,7 +39,7 @@ async def run_alone(paths: DataPaths, options: argparse.Namespace) -> int:
     else:
         value = _read(options.key, options.value, default)
         if options.key in _HOLD_TOOL_NAMES:
-            _check_tool_names(list(value), settings)
+            await _check_tool_names(list(value), paths)
         settings.set(options.key, value)
     return 0
 
@@ -74,12 +74,11 @@ def _read_json(key: str, written: str, kind: type) -> Any:
     return value
 
 
-def _check_tool_names(names: list[Any], settings: SettingsStore) -> None:
+async def _check_tool_names(names: list[Any], paths: DataPaths) -> None:
     """A misspelt name would leave the tool as it was, while the user believed it restricted."""
-    from aigo_desktop.tools.builtin import BUILTIN_TOOLS
-    from aigo_desktop.tools.registry import Registry
+    from aigo_desktop.app import running_app
 
-    registry = Registry(BUILTIN_TOOLS, settings)
-    for name in map(str, names):
-        if "__" not in name:  # an MCP server's tools are known only while it runs
-            registry.get(name)
+    async with running_app(paths) as app:
+        for name in map(str, names):
+            if "__" not in name:  # an MCP server's tools are known only while it runs
+                app.registry.get(name)

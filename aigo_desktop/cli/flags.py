@@ -15,7 +15,7 @@ def add_folder_flag(parser: argparse.ArgumentParser) -> None:
         action="append",
         default=[],
         dest="folders",
-        type=_not_blank,
+        type=not_blank,
         metavar="DIR",
         help="let file tools reach this folder; may be repeated, and the first is the working folder",
     )
@@ -34,8 +34,8 @@ def add_model_flags(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--provider", choices=PROVIDERS, metavar="NAME", help=f"one of {', '.join(PROVIDERS)}")
 
 
-def _not_blank(written: str) -> str:
-    # `--folder "$UNSET"` would otherwise permit the current folder.
+def not_blank(written: str) -> str:
+    # An unset shell variable would otherwise permit the current folder, or listen on every address.
     if not written.strip():
-        raise argparse.ArgumentTypeError("is empty; write . for the current folder")
+        raise argparse.ArgumentTypeError("must not be empty")
     return written

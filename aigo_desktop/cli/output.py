@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
-from aigo_desktop.system.plain_text import reveal_hidden
+from aigo_desktop.system.plain_text import reveal_hidden, well_formed
 
 # Controls, and the characters that reorder a line. Joiners and the like stay: emoji and Persian need them.
 _STEERS_A_TERMINAL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -26,7 +26,7 @@ def complain(message: str) -> None:
 
 
 def print_json(value: Any) -> None:
-    text = json.dumps(value, ensure_ascii=False, indent=2)
+    text = json.dumps(well_formed(value), ensure_ascii=False, indent=2)
     print(_STEERS_A_TERMINAL.sub(lambda match: f"\\u{ord(match[0]):04x}", text))
 
 

@@ -5,6 +5,7 @@ import argparse
 from aigo_desktop.agent.sessions import checked_folder, direct_session
 from aigo_desktop.app import App
 from aigo_desktop.cli.flags import add_folder_flag
+from aigo_desktop.cli.mcp_start import start_mcp
 from aigo_desktop.cli.output import print_json, print_table
 from aigo_desktop.cli.standard_input import read_standard_input
 from aigo_desktop.permissions.questions import Surface
@@ -30,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 async def run(app: App, options: argparse.Namespace) -> int:
     if options.action == "call":
         return await _call(app, options)
-    await app.mcp.start()
+    await start_mcp(app)
     if options.json:
         print_json(app.registry.listing())
     else:
@@ -41,8 +42,7 @@ async def run(app: App, options: argparse.Namespace) -> int:
 async def _call(app: App, options: argparse.Namespace) -> int:
     folders = [checked_folder(folder, app.services) for folder in options.folders]
     arguments = await read_standard_input() if options.arguments == "-" else options.arguments
-    if not app.registry.find(options.name):
-        await app.mcp.start()
+    await start_mcp(app, [options.name])
     result = await app.executor.call(direct_session(Surface.CALL, app.services, folders), options.name, arguments)
     print_json(result.to_json())
     return 0 if result.success else 1
