@@ -1,0 +1,96 @@
+"""Sends each request only to an address that has passed the private-address rule."""
+
+import asyncio
+import socket
+import ssl
+import urllib.request
+from collections.abc import Sequence
+
+import httpx
+import truststore
+
+from aigo_desktop.conversation.results import ErrorKind, ToolError
+from aigo_desktop.system.http import is_loopback
+from aigo_desktop.tools.web.addresses import check_form, check_reach, is_public
+
+MAX_ADDRESSES_TRIED = 4
+
+
+def resolve(host: str) -> list[str]:
+    found = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)
+    return list(dict.fromkeys(str(address[0]) for *_, address in found))
+
+
+def trusted_certificates() -> ssl.SSLContext:
+    return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+
+
+class CheckedTransport(httpx.AsyncBaseTransport):
+    """Connects to the very address that it checked, so that a second DNS answer cannot redirect it.
+
+    It serves one call. The app's shared clients would carry cookies and connections from one site to another.
+    """
+
+    def __init__(self, allowed_local_hosts: Sequence[str]) -> None:
+        self._allowed = allowed_local_hosts
+        self._opened: list[httpx.AsyncHTTPTransport] = []
+
+    async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
+        transport, addresses = await asyncio.to_thread(self._route, request.url)
+        self._opened.append(transport)
+        if not addresses:
+            return await transport.handle_async_request(request)
+        for address in addresses[:-1]:
+            try:
+                return await transport.handle_async_request(_pinned(request, address))
+            except (httpx.ConnectError, httpx.ConnectTimeout):
+                continue
+        return await transport.handle_async_request(_pinned(request, addresses[-1]))
+
+    async def aclose(self) -> None:
+        while self._opened:
+            await self._opened.pop().aclose()
+
+    def _route(self, url: httpx.URL) -> tuple[httpx.AsyncHTTPTransport, list[str]]:
+        """The addresses to try, or none when a proxy makes the connection."""
+        check_form(url)
+        check_reach(url, [], self._allowed)
+        host = url.raw_host.decode()
+        proxy = _proxy_for(url)
+        try:
+            addresses = resolve(host)
+        except OSError as error:
+            # Some networks leave outside names to their proxy. A name with no dot is an inside one.
+            if not proxy or "." not in host.rstrip("."):
+                raise ToolError(
+                    ErrorKind.NETWORK, f"{url.host} was not found. Check the spelling and the internet connection."
+                ) from error
+            addresses = []
+        check_reach(url, addresses, self._allowed)
+        if not all(map(is_public, addresses)):
+            proxy = None
+        try:
+            transport = httpx.AsyncHTTPTransport(verify=trusted_certificates(), proxy=proxy)
+        except (ImportError, ValueError, httpx.InvalidURL) as error:
+            raise ToolError(ErrorKind.NETWORK, "The system's proxy cannot be used. Set an HTTP proxy.") from error
+        # IPv4 first: where IPv6 is broken, each attempt at it waits out its time limit.
+        return transport, [] if proxy else sorted(addresses, key=lambda each: ":" in each)[:MAX_ADDRESSES_TRIED]
+
+
+def _proxy_for(url: httpx.URL) -> str | None:
+    proxies = urllib.request.getproxies()
+    proxy = proxies.get(url.scheme) or proxies.get("all")
+    if not proxy or is_loopback(url.host) or urllib.request.proxy_bypass(url.netloc.decode()):
+        return None
+    return proxy if "://" in proxy else f"http://{proxy}"
+
+
+def _pinned(request: httpx.Request, address: str) -> httpx.Request:
+    """The Host header and the certificate check keep the name."""
+    return httpx.Request(
+        request.method,
+        request.url.copy_with(host=address),
+        headers=request.headers,
+        stream=request.stream,
+        extensions=request.extensions | {"sni_hostname": request.url.raw_host.decode().rstrip(".")},
+    )
