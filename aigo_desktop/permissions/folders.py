@@ -67,6 +67,9 @@ class Folders:
             path = Path(os.path.realpath(given.parent), given.name)
         else:
             path = Path(os.path.realpath(given))
+        resolved = path.parent if use is Use.REMOVE else path
+        if Path(os.path.realpath(resolved)) != resolved:  # realpath gives up at a loop, leaving later links in
+            raise ValueError("passes through a link that leads to itself")
         return Access(path, use, secret=looks_secret(given) or looks_secret(path))
 
     def root_of(self, path: Path) -> Path | None:

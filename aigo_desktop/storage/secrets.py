@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from aigo_desktop.storage.paths import DataPaths
 from aigo_desktop.storage.versioned_file import StorageError, VersionedFile
@@ -40,7 +40,7 @@ class Secrets:
 
     def has(self, name: str) -> bool:
         """Does not open the keyring."""
-        return name in self._file.read().get("keys", {})
+        return name in self._entries(self._file.read())
 
     def get(self, name: str) -> str:
         """Empty when there is none."""
@@ -49,7 +49,7 @@ class Secrets:
         return value
 
     def _read(self, name: str) -> str:
-        entry = self._file.read().get("keys", {}).get(name, {})
+        entry = self._entries(self._file.read()).get(name, {})
         if not entry.get("in_keyring"):
             return str(entry.get("value", ""))
         if self._keyring is None:
@@ -63,7 +63,7 @@ class Secrets:
         """An empty value removes the key."""
         conceal(value)
         with self._file.editing() as data:
-            keys = data.setdefault("keys", {})
+            keys = self._entries(data)
             if keys.pop(name, {}).get("in_keyring") and self._keyring and not value:
                 with suppress(Exception):  # already removed by hand
                     self._keyring.delete_password(self._service, name)
@@ -77,3 +77,9 @@ class Secrets:
                 keys[name] = {"in_keyring": True}
             elif value:
                 keys[name] = {"value": value}
+
+    def _entries(self, data: dict[str, Any]) -> dict[str, dict[str, Any]]:
+        keys = data.setdefault("keys", {})
+        if not isinstance(keys, dict) or not all(isinstance(entry, dict) for entry in keys.values()):
+            raise self._file.damaged("it is not in the expected form")
+        return keys
