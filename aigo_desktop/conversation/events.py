@@ -62,6 +62,8 @@ class Notice:
     """What the run is waiting for: a model to load, a retry, a summary. Empty when the wait is over."""
 
     text: str
+    lasting: bool = False
+    """A warning about this run, which stays on show when later notices come and go."""
 
 
 @dataclass(frozen=True)
