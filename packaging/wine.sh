@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs Windows CPython under Wine, in the project's folder. Needs wine, micromamba and uv.
+# Runs Windows CPython under Wine, in the project's folder. Needs wine, binutils-mingw-w64-x86-64, micromamba and uv.
 #   packaging/wine.sh                        the tests that mean something under Wine
 #   packaging/wine.sh -m pytest tests/storage    or any other arguments of python.exe
 set -euo pipefail
@@ -28,6 +28,13 @@ fi
 if [ ! -d "$WINEPREFIX" ]; then
   wineboot --init
   wine winecfg -v win10
+fi
+
+shim="$WINEPREFIX/drive_c/windows/system32/bcryptprimitives.dll"
+if [ ! -e "$shim" ]; then
+  # Packages written in Rust, pydantic among them, need this one function, which Wine 8 has under another name.
+  printf 'EXPORTS\nProcessPrng = advapi32.SystemFunction036\n' >"$home/shim.def"
+  x86_64-w64-mingw32-ld --shared --entry 0 -o "$shim" "$home/shim.def"
 fi
 
 if [ $# = 0 ]; then

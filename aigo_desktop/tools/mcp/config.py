@@ -13,7 +13,7 @@ from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError
 from aigo_desktop.system.errors import AigoError
 
 MAX_NAME_LENGTH = 100
-_EXAMPLE = '{"mcpServers": {"name": {"command": "npx", "args": ["-y", "package"]}}}'
+EXAMPLE = '{"mcpServers": {"name": {"command": "npx", "args": ["-y", "package"]}}}'
 # A bare ${NAME} is left alone: programs such as mcp-remote fill it in themselves.
 _PLACEHOLDER = re.compile(r"\$\{(userHome|workspaceFolder|(?:env|input):[^}]*)\}")
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.ASCII)
@@ -72,6 +72,10 @@ class ServerConfig(BaseModel):
         """All of the URL that is shown, because its other parts may hold a key."""
         return urlsplit(self.url).netloc.rpartition("@")[2]
 
+    @property
+    def label(self) -> str:
+        return self.host or " ".join(f'"{part}"' if " " in part else part for part in (self.command, *self.args))
+
     def expanded(self) -> Self:
         """With `${env:NAME}` and `${userHome}` filled in."""
         return self.checked(_expand(self.model_dump(mode="json")))
@@ -95,7 +99,7 @@ def parse_servers(text: str | bytes) -> Found:
     try:
         document = json.loads(text)
     except (ValueError, RecursionError) as error:
-        raise ConfigError(f"This is not valid JSON ({error}). It should look like {_EXAMPLE}") from None
+        raise ConfigError(f"This is not valid JSON ({error}). It should look like {EXAMPLE}") from None
     found = Found()
     for name, entry in _entries(document).items():
         try:
@@ -113,7 +117,7 @@ def _entries(document: object) -> dict[str, object]:
                 return entries
         if any(isinstance(entry, dict) and entry.keys() & {"command", "url"} for entry in document.values()):
             return document
-    raise ConfigError(f"This JSON names no server. It should look like {_EXAMPLE}")
+    raise ConfigError(f"This JSON names no server. It should look like {EXAMPLE}")
 
 
 def _expand(value: Any) -> Any:

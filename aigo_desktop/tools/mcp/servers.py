@@ -20,12 +20,17 @@ class McpServers:
         self._registry = registry
         self._store = ServerStore(paths, settings, secrets)
         self._loading = asyncio.Lock()
+        self._trusting = asyncio.Lock()
         self._loaded = False
         self._closed = False
         self._offered: dict[str, object] = {}
         self.servers: dict[str, Server] = {}
         self.config_problems: list[str] = []
         self.on_change: list[Callable[[], None]] = []
+
+    @property
+    def ask_once(self) -> list[str]:
+        return self._settings.current.mcp.ask_once
 
     async def start(self, needed: Iterable[str] | None = None) -> None:
         """Returns once each server is ready or has failed. `needed` names tools, and only their servers start."""
@@ -91,7 +96,8 @@ class McpServers:
             self._server_changed(server)
 
     async def _change_ask_once(self, change: Callable[[list[str]], list[str]]) -> None:
-        await asyncio.to_thread(self._settings.update, "mcp.ask_once", change)
+        async with self._trusting:  # in the order of the user's clicks
+            await asyncio.to_thread(self._settings.update, "mcp.ask_once", change)
 
     async def _load(self) -> None:
         async with self._loading:
@@ -121,7 +127,7 @@ class McpServers:
     def _server_changed(self, server: Server) -> None:
         if self._closed or self.servers.get(server.name) is not server:
             return
-        ask_once = self._settings.current.mcp.ask_once
+        ask_once = self.ask_once
         tools = [offer(server, remote, remote.name in ask_once) for remote in server.tools]
         # Some servers announce changes that are none, and every real one redraws the tool selector.
         essence = [(tool.name, tool.description, tool.risk, tool.parameters.schema) for tool in tools]

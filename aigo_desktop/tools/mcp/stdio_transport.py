@@ -35,7 +35,7 @@ _COMES_WITH = {"npx": "Node.js", "node": "Node.js", "uvx": "uv", "uv": "uv", "do
 
 @asynccontextmanager
 async def stdio_transport(config: ServerConfig, link: Link) -> AsyncIterator[Streams]:
-    tree = await _launch(config)
+    tree = await _launch(config, link)
     deliver, incoming = anyio.create_memory_object_stream[SessionMessage | Exception]()
     outgoing, to_send = anyio.create_memory_object_stream[SessionMessage]()
     printing = asyncio.create_task(_log_errors(tree, link))
@@ -54,7 +54,7 @@ async def stdio_transport(config: ServerConfig, link: Link) -> AsyncIterator[Str
                 await tree.end(EXIT_GRACE)
 
 
-async def _launch(config: ServerConfig) -> ProcessTree:
+async def _launch(config: ServerConfig, link: Link) -> ProcessTree:
     program = await find_program(config.command)
     path = await search_path()
     if program is None:
@@ -64,7 +64,8 @@ async def _launch(config: ServerConfig) -> ProcessTree:
             advice = "The command must be the program alone, with the rest as its arguments."
         else:
             advice = "Install it, or give its full path."
-        raise ToolError(ErrorKind.NOT_FOUND, f"{config.command} was not found. {advice} Folders searched: {path}")
+        link.log.note(f"Folders searched: {path}")
+        raise ToolError(ErrorKind.NOT_FOUND, f"{config.command} was not found. {advice}")
     passed_on = {name: value for name, value in inherited_environment().items() if _PASSED_ON.fullmatch(name)}
     try:
         return await start_tree(

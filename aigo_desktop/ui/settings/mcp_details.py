@@ -1,0 +1,113 @@
+"""One MCP server's status, tools and log."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QObject, Qt, QTimer
+from PySide6.QtWidgets import QButtonGroup, QHeaderView, QStackedWidget, QTreeWidget, QTreeWidgetItem, QWidget
+
+from aigo_desktop.system.wording import counted
+from aigo_desktop.tools.mcp.server import Server, Status
+from aigo_desktop.tools.mcp.servers import McpServers
+from aigo_desktop.ui.kit.banner import Banner
+from aigo_desktop.ui.kit.buttons import Button
+from aigo_desktop.ui.kit.code_view import CHARACTERS_PER_LOAD, CodeView
+from aigo_desktop.ui.kit.dialogs import Dialog
+from aigo_desktop.ui.kit.labels import Chip, ElidedLabel, Label, Tone, tooltip_text
+from aigo_desktop.ui.kit.layout import Stretch, add, boxed, column, row
+from aigo_desktop.ui.kit.tasks import spawn
+from aigo_desktop.ui.kit.theme import scaled
+
+LOG_REFRESH_MS = 500
+_ASK_ONCE, _TOOL, _DESCRIPTION = range(3)
+
+
+def status_of(server: Server) -> tuple[str, Tone]:
+    states: dict[Status, tuple[str, Tone]] = {
+        Status.OFF: ("Off", "neutral"),
+        Status.STARTING: ("Starting…", "accent"),
+        Status.READY: (f"Ready, {counted(len(server.tools), 'tool')}", "success"),
+        Status.FAILED: ("Not running", "danger"),
+    }
+    return states[server.status]
+
+
+def follow(mcp: McpServers, owner: QObject, refresh: Callable[[], None]) -> None:
+    """Calls `refresh` now, and on every change for as long as `owner` lives."""
+    mcp.on_change.append(refresh)
+    owner.destroyed.connect(lambda: mcp.on_change.remove(refresh))
+    refresh()
+
+
+class DetailsDialog(Dialog):
+    def __init__(self, parent: QWidget, mcp: McpServers, server: Server) -> None:
+        super().__init__(parent, server.name, width=700)
+        self._mcp, self._server = mcp, server
+        self._status = Chip("")
+        self._problem = Banner()
+        self._listed: list[tuple[str, str]] = []
+        self._tools = QTreeWidget()
+        self._tools.setRootIsDecorated(False)
+        self._tools.setUniformRowHeights(True)
+        self._tools.setAccessibleName("Tools")
+        self._tools.setHeaderLabels(["Ask once", "Tool", "Description"])
+        self._tools.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        self._tools.header().setSectionResizeMode(_DESCRIPTION, QHeaderView.ResizeMode.Stretch)
+        self._tools.header().setMaximumSectionSize(scaled(320))
+        self._tools.itemChanged.connect(self._ticked)
+        self._logged = ""
+        self._log = CodeView(max_lines=None, name="Log text")
+        hint = "A tool asks before every call. Tick one that you trust, and it asks once in each conversation."
+        pages = QStackedWidget()
+        pages.addWidget(boxed(column(Stretch(self._tools), Label(hint, "small", wrap=True))))
+        pages.addWidget(self._log)
+        tabs = QButtonGroup(self)
+        for page, name in enumerate(("Tools", "Log")):
+            tabs.addButton(Button(name, kind="tab"), page)
+            tabs.button(page).setCheckable(True)
+        tabs.idClicked.connect(pages.setCurrentIndex)
+        tabs.button(int(server.status is Status.FAILED)).click()
+        heading = row(self._status, Stretch(ElidedLabel(server.config.label, "small")))
+        add(self.body, heading, self._problem, row(*tabs.buttons(), Stretch(), spacing=2), Stretch(pages))
+        restart = Button("Restart", lambda: mcp.restart(server.name), icon="refresh")
+        restart.setEnabled(not server.config.disabled)
+        add(self.buttons, restart, Button("Close", self.accept, "primary"))
+        self.resize(self.minimumWidth(), min(scaled(520), parent.window().height()))
+        pages.currentWidget().setFocus()
+        timer = QTimer(self, interval=LOG_REFRESH_MS)
+        timer.timeout.connect(self._show_log)
+        timer.start()
+        follow(mcp, self, self._refresh)
+
+    def _refresh(self) -> None:
+        # Restart reads the configuration again, which may replace the server.
+        self._server = self._mcp.servers.get(self._server.name, self._server)
+        self._status.set_state(*status_of(self._server))
+        self._problem.say(self._server.problem, "danger")
+        self._show_log()
+        listed = [(tool.name, tool.description) for tool in self._server.tools]
+        if listed == self._listed:
+            return
+        self._listed = listed
+        self._tools.clear()
+        ask_once = self._mcp.ask_once
+        for tool in self._server.tools:
+            item = QTreeWidgetItem(["", tool.name_on_server, " ".join(tool.description.split())])
+            item.setData(_ASK_ONCE, Qt.ItemDataRole.UserRole, tool.name)
+            item.setData(_ASK_ONCE, Qt.ItemDataRole.AccessibleTextRole, f"Ask once for {tool.name_on_server}")
+            item.setCheckState(_ASK_ONCE, Qt.CheckState.Checked if tool.name in ask_once else Qt.CheckState.Unchecked)
+            item.setToolTip(_TOOL, tooltip_text(tool.name))
+            item.setToolTip(_DESCRIPTION, tooltip_text(tool.description))
+            self._tools.addTopLevelItem(item)
+
+    def _show_log(self) -> None:
+        """Holds still while the user selects from it or has scrolled up."""
+        bar = self._log.verticalScrollBar()
+        reading = self._log.isVisible() and (self._log.textCursor().hasSelection() or bar.value() < bar.maximum() - 1)
+        if not reading and (text := self._server.log.text[-CHARACTERS_PER_LOAD:].rstrip()) != self._logged:
+            self._logged = text
+            self._log.set_text(text)
+            bar.setValue(bar.maximum())
+
+    def _ticked(self, item: QTreeWidgetItem) -> None:
+        ticked = item.checkState(_ASK_ONCE) == Qt.CheckState.Checked
+        spawn(self._mcp.set_ask_once(item.data(_ASK_ONCE, Qt.ItemDataRole.UserRole), ticked))

@@ -1,0 +1,98 @@
+"""Settings → Tools & Extensions: the MCP servers."""
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from aigo_desktop.tools.mcp.server import Server
+from aigo_desktop.tools.mcp.servers import McpServers
+from aigo_desktop.ui.host import Host
+from aigo_desktop.ui.kit.banner import Banner
+from aigo_desktop.ui.kit.buttons import Button, IconButton, Menu
+from aigo_desktop.ui.kit.dialogs import confirm, run_dialog
+from aigo_desktop.ui.kit.labels import Chip, ElidedLabel, Label
+from aigo_desktop.ui.kit.layout import Stretch, add, column, row
+from aigo_desktop.ui.kit.pages import Section
+from aigo_desktop.ui.kit.tasks import spawn
+from aigo_desktop.ui.settings.fields import TextField
+from aigo_desktop.ui.settings.mcp_details import DetailsDialog, follow, status_of
+from aigo_desktop.ui.settings.mcp_editing import PasteDialog, ServerForm
+
+
+class McpSection(Section):
+    def __init__(self, host: Host) -> None:
+        super().__init__("MCP servers", "Other programs and services can add tools. They run outside the sandbox.")
+        self._mcp = host.app.mcp
+        self._rows: dict[Server, _ServerRow] = {}
+        self._list = column(spacing=14)
+        self._problems = Banner()
+        self._empty = Label("No servers yet. A server's instructions give you the JSON to paste.", "muted", wrap=True)
+        add(
+            self.tools,
+            Button("Paste JSON", lambda: run_dialog(PasteDialog(self, self._mcp))),
+            Button("Add server", lambda: run_dialog(ServerForm(self, self._mcp)), icon="plus"),
+        )
+        add(self.body, self._problems, self._empty, self._list)
+        linked = TextField(host.app.services.settings, "mcp.config_path", "None", browse="file")
+        linked.saved.connect(lambda: spawn(self._mcp.reload()))
+        hint = "Also use the servers in a file of Claude Desktop or Cursor. It is only read."
+        self.add_row("Configuration file", linked, hint)
+        follow(self._mcp, self, self._refresh)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        spawn(self._mcp.reload())
+
+    def _refresh(self) -> None:
+        servers = list(self._mcp.servers.values())
+        for gone in [server for server in self._rows if server not in servers]:
+            widget = self._rows.pop(gone)
+            self._list.removeWidget(widget)
+            widget.hide()
+            widget.deleteLater()
+        for position, server in enumerate(servers):
+            if server not in self._rows:
+                self._rows[server] = _ServerRow(self._mcp, server)
+                self._list.insertWidget(position, self._rows[server])
+            self._rows[server].refresh()
+        self._empty.setVisible(not servers)
+        self._problems.say("\n".join(self._mcp.config_problems), "warning")
+
+
+class _ServerRow(QWidget):
+    def __init__(self, mcp: McpServers, server: Server) -> None:
+        super().__init__()
+        self._mcp, self._server = mcp, server
+        self._status = Chip("")
+        self._problem = Label(role="danger", wrap=True)
+        details = Button("Details", lambda: run_dialog(DetailsDialog(self, mcp, server)))
+        details.setAccessibleName(f"Details of {server.name}")
+        self._more = IconButton("more", f"More for {server.name}", self._show_menu)
+        restart = IconButton("refresh", f"Restart {server.name}", lambda: mcp.restart(server.name))
+        restart.setEnabled(not server.config.disabled)
+        heading = row(ElidedLabel(server.name, "strong"), self._status, Stretch())
+        text = column(heading, ElidedLabel(server.config.label, "small"), spacing=2)
+        column(row(Stretch(text), details, restart, self._more, spacing=6), self._problem, spacing=4, on=self)
+
+    def refresh(self) -> None:
+        self._status.set_state(*status_of(self._server))
+        self._problem.setText(self._server.problem)
+        self._problem.setVisible(bool(self._server.problem))
+
+    def _show_menu(self) -> None:
+        menu = Menu(self.window())
+        if self._server.linked:
+            menu.add("Change it in the configuration file")
+        else:
+            menu.add("Edit", lambda: run_dialog(ServerForm(self, self._mcp, self._server)), "edit")
+            menu.add("Switch on" if self._server.config.disabled else "Switch off", self._switch, "plug")
+            menu.add("Remove", self._remove, "trash")
+        menu.popup_under(self._more)
+
+    async def _switch(self) -> None:
+        name, config = self._server.name, self._server.config
+        await self._mcp.save({name: config.model_copy(update={"disabled": not config.disabled})}, replacing=name)
+
+    async def _remove(self) -> None:
+        name = self._server.name
+        text = "Its tools and its saved keys are removed. The program itself stays installed."
+        if await confirm(self, f"Remove “{name}”?", text, "Remove", destructive=True):
+            await self._mcp.remove(name)
