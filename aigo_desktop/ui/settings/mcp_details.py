@@ -72,7 +72,7 @@ class DetailsDialog(Dialog):
         restart.setEnabled(not server.config.disabled)
         add(self.buttons, restart, Button("Close", self.accept, "primary"))
         self.resize(self.minimumWidth(), min(scaled(520), parent.window().height()))
-        pages.currentWidget().setFocus()
+        (self._log if pages.currentIndex() else self._tools).setFocus()
         timer = QTimer(self, interval=LOG_REFRESH_MS)
         timer.timeout.connect(self._show_log)
         timer.start()
