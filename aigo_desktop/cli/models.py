@@ -9,6 +9,7 @@ from aigo_desktop.app import App
 from aigo_desktop.cli.output import one_line, print_json, print_table
 from aigo_desktop.models.catalogue import Fit, Offer, catalogue, fit_of, listed_offer, recommended, total_memory
 from aigo_desktop.models.directory import local_name
+from aigo_desktop.models.hub import was_pulled_as
 from aigo_desktop.models.library import LocalModel
 from aigo_desktop.system.errors import AigoError
 from aigo_desktop.system.wording import readable_duration, readable_size
@@ -118,10 +119,12 @@ async def _add(app: App, file: str) -> str:
 
 
 async def _remove(app: App, name: str) -> str:
-    for download in app.models.downloads.unfinished().values():
-        if name.casefold() in (download.offer.name.casefold(), download.offer.repository.casefold()):
-            await app.models.downloads.discard(download.offer.id)
-            return f"The unfinished download of {download.offer.title} is deleted."
+    unfinished = [each.offer for each in app.models.downloads.unfinished().values() if was_pulled_as(each.offer.id, name)]
+    if len(unfinished) > 1:
+        raise AigoError(f"{name} could be any of: {', '.join(offer.name for offer in unfinished)}. Name one.")
+    if unfinished:
+        await app.models.downloads.discard(unfinished[0].id)
+        return f"The unfinished download of {unfinished[0].title} is deleted."
     model = app.models.find_local(name)
     await app.models.remove_local(model)
     return f"{model.title} is deleted." if model.downloaded else f"{model.title} is off the list; {model.path} is kept."

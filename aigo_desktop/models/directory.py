@@ -12,11 +12,11 @@ from pydantic import ValidationError
 from aigo_desktop.models.catalogue import listed_offer
 from aigo_desktop.models.downloads import Downloads
 from aigo_desktop.models.engine import Engine, LocalProvider
-from aigo_desktop.models.hub import Hub, has_kind
+from aigo_desktop.models.hub import Hub, was_pulled_as
 from aigo_desktop.models.library import Library, LocalModel, full_path
 from aigo_desktop.models.servers import LOCAL, Servers, checked_base_url
 from aigo_desktop.providers.presets import PRESETS
-from aigo_desktop.providers.protocol import ModelInfo, Provider
+from aigo_desktop.providers.protocol import ModelInfo, Provider, ProviderError
 from aigo_desktop.storage.paths import DataPaths
 from aigo_desktop.storage.secrets import Secrets
 from aigo_desktop.storage.settings import ProviderSettings
@@ -142,19 +142,13 @@ class ModelDirectory:
         return os.path.isfile(full_path(typed)) or (typed.lower().endswith(".gguf") and not known)  # noqa: PTH113
 
     def _local_matches(self, typed: str) -> dict[str, LocalModel]:
-        """By full name. A download also answers to whatever it was pulled by."""
-        offer = listed_offer(typed)
-        wanted = (offer.id if offer else typed).casefold().removeprefix(f"{LOCAL}/")
-        repository, _, kind = wanted.partition(":")
+        """By full name."""
+        wanted = typed.removeprefix(f"{LOCAL}/")
         return {
             local_name(model): model
             for model in self.library.models()
-            if wanted in (model.id.casefold(), model.title.casefold(), model.path.name.casefold())
-            or (
-                model.downloaded
-                and model.id.casefold().split("/")[:2] == repository.split("/")
-                and has_kind(model.id, kind)
-            )
+            if wanted.casefold() in (model.id.casefold(), model.title.casefold(), model.path.name.casefold())
+            or (model.downloaded and was_pulled_as(model.id, wanted))
         }
 
     def _first_local(self) -> LocalModel:
@@ -199,7 +193,12 @@ class ModelDirectory:
         key = await self.servers.key_for(address)
         if model:
             server = server.model_copy(update={"models": [model]})
-        elif not (server := await self.servers.with_models(server, key)).models:
+        else:
+            try:
+                server = await self.servers.with_models(server, key)
+            except ProviderError as error:
+                raise ProviderError(f"{error} If the server has no list of models, name one with --model.") from error
+        if not server.models:
             raise AigoError(f"The server at {address} lists no model. Load one there, or name it with --model.")
         return f"{self.servers.add_temporary(server, key)}/{server.models[0]}"
 

@@ -51,7 +51,18 @@ def parse_reference(typed: str) -> tuple[str, str]:
     return match["repository"], unquote(match["wanted"] or "").strip("/")
 
 
-def has_kind(file: str, kind: str) -> bool:
+def was_pulled_as(model_id: str, typed: str) -> bool:
+    """Whether `aigo models pull` could have brought this model under that name."""
+    if listed := listed_offer(typed):
+        return listed.id == model_id
+    owner, name, file = [*model_id.split("/", 2), "", ""][:3]
+    with suppress(AigoError):
+        repository, wanted = parse_reference(typed)
+        return repository.casefold() == f"{owner}/{name}".casefold() and bool(_narrowed([file], wanted))
+    return False
+
+
+def _has_kind(file: str, kind: str) -> bool:
     """Whole words only, so that F16 does not find BF16, nor Q6_K find Q6_K_L. Every file has the empty kind."""
     return not kind or bool(re.search(rf"(?<![a-z0-9]){re.escape(kind)}(?![a-z0-9_])", file, re.IGNORECASE))
 
@@ -77,7 +88,7 @@ class Hub:
             size, model_id = sum(files[part].size for part in parts_of(name)), f"{repository}/{name}"
             maker = repository.partition("/")[0]
             offers.append(Offer(model_id, title_of(name), maker, "", repository, name, size, None, tools))
-        usual = next((o for kind in _PREFERRED for o in offers if has_kind(o.file, kind)), None)
+        usual = next((o for kind in _PREFERRED for o in offers if _has_kind(o.file, kind)), None)
         return sorted(offers, key=lambda offer: (offer is not usual, offer.size))
 
     async def files(self, repository: str) -> dict[str, HubFile]:
@@ -143,7 +154,7 @@ def _endpoint() -> str:
 
 def _narrowed(names: list[str], wanted: str) -> list[str]:
     exact = [name for name in names if wanted.casefold() in (part.casefold() for part in parts_of(name))]
-    return exact or [name for name in names if has_kind(name, wanted)]
+    return exact or [name for name in names if _has_kind(name, wanted)]
 
 
 def _refused(repository: str, status: int) -> HubError:
