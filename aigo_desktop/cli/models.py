@@ -119,7 +119,9 @@ async def _add(app: App, file: str) -> str:
 
 
 async def _remove(app: App, name: str) -> str:
-    unfinished = [each.offer for each in app.models.downloads.unfinished().values() if was_pulled_as(each.offer.id, name)]
+    unfinished = [
+        each.offer for each in app.models.downloads.unfinished().values() if was_pulled_as(each.offer.id, name)
+    ]
     if len(unfinished) > 1:
         raise AigoError(f"{name} could be any of: {', '.join(offer.name for offer in unfinished)}. Name one.")
     if unfinished:

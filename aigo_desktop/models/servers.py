@@ -143,13 +143,14 @@ class Servers:
         self._changed()
         return server_id
 
-    async def refresh(self, server_id: str) -> None:
+    async def refresh(self, server_id: str) -> ProviderSettings:
         server = await self.with_models(self.saved[server_id], await self.key(server_id))
         entry = {server_id: server.model_dump(mode="json")}
         await asyncio.to_thread(
             self._settings.update, "models.providers", lambda saved: saved | entry if server_id in saved else saved
         )
         self._changed()
+        return server
 
     async def remove(self, server_id: str) -> None:
         await asyncio.to_thread(self._secrets.set, f"provider:{server_id}", "")

@@ -138,7 +138,12 @@ async def test_a_repository_offers_its_models_with_the_usual_one_first(app, hub)
     for size, name in enumerate(names, 1):
         hub.publish(f"maker/m/{name}.gguf", b"x" * size)
     offers = await app.models.hub.offers("maker/m")
-    assert [(offer.title, offer.size) for offer in offers] == [("m-Q4_K_M", 2), ("m-Q2_K", 1), ("m-F16", 3), ("m-BF16", 4)]
+    assert [(offer.title, offer.size) for offer in offers] == [
+        ("m-Q4_K_M", 2),
+        ("m-Q2_K", 1),
+        ("m-F16", 3),
+        ("m-BF16", 4),
+    ]
     assert {offer.supports_tools for offer in offers} == {False}
     assert [offer.title for offer in await app.models.hub.offers("maker/m:f16")] == ["m-F16"]
     with pytest.raises(AigoError, match=r"nothing called Q9.*m-Q2_K\.gguf"):

@@ -1,0 +1,19 @@
+"""Keeps a widget in step with the models."""
+
+from collections.abc import Callable
+from contextlib import suppress
+
+from PySide6.QtCore import QObject
+
+
+def follow(owner: QObject, refresh: Callable[[], None], *listener_lists: list[Callable[[], None]]) -> None:
+    """For as long as `owner` exists."""
+
+    def leave() -> None:
+        for listeners in listener_lists:
+            with suppress(ValueError):  # the app has closed, and dropped them all
+                listeners.remove(refresh)
+
+    for listeners in listener_lists:
+        listeners.append(refresh)
+    owner.destroyed.connect(leave)

@@ -1,0 +1,115 @@
+"""The Model Library: what is on this computer, the catalogue, and any GGUF on Hugging Face."""
+
+from collections.abc import Callable
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from aigo_desktop.models.catalogue import Offer, catalogue, listed_offer, recommended, total_memory
+from aigo_desktop.models.downloads import Download
+from aigo_desktop.models.library import LocalModel
+from aigo_desktop.system.errors import AigoError
+from aigo_desktop.system.wording import readable_size
+from aigo_desktop.ui.host import Host
+from aigo_desktop.ui.kit.banner import Banner
+from aigo_desktop.ui.kit.buttons import Button
+from aigo_desktop.ui.kit.labels import Label
+from aigo_desktop.ui.kit.layout import Stretch, add, boxed, clear, column, divider, row
+from aigo_desktop.ui.kit.pages import Page, Section
+from aigo_desktop.ui.kit.tasks import spawn
+from aigo_desktop.ui.models.following import follow
+from aigo_desktop.ui.models.model_row import ModelRow, add_model_file
+
+
+class _Rows(QWidget):
+    """Hidden while it is empty."""
+
+    def __init__(self, host: Host, downloaded: Callable[[LocalModel], None]) -> None:
+        super().__init__()
+        self._host, self._downloaded = host, downloaded
+        self._rows: dict[str, ModelRow] = {}
+        self._layout = column(spacing=14, on=self)
+
+    def display(self, offers: dict[str, Offer | None], unfinished: dict[str, Download]) -> None:
+        if list(offers) != list(self._rows):
+            # A row that stays is kept, since it may have a menu or a question open.
+            kept = {model_id: each for model_id, each in self._rows.items() if model_id in offers}
+            for each in kept.values():
+                self._layout.removeWidget(each)
+            clear(self._layout)
+            self._rows = {}
+            for model_id, offer in offers.items():
+                each = kept.get(model_id) or ModelRow(self._host, model_id, offer, self._downloaded)
+                add(self._layout, *([divider()] if self._rows else []), each)
+                self._rows[model_id] = each
+        for each in self._rows.values():
+            each.refresh(unfinished)
+        self.setVisible(bool(offers))
+
+
+class LibraryPage(Page):
+    def __init__(self, host: Host) -> None:
+        super().__init__("Model Library", "These models run on this computer, so your chats with them stay on it.")
+        self._host, self._models = host, host.app.models
+        self._found: list[Offer] = []
+        self._own, self._listed, self._looked_up = (_Rows(host, self._downloaded) for _ in range(3))
+        self._file_problem, self._lookup_problem = Banner(), Banner()
+        self._nothing = Label("No model yet. Download one below, or add a GGUF file that you have.", "muted", wrap=True)
+        self._name = QLineEdit(placeholderText="owner/repository, or a link to the model")
+        self._name.setAccessibleName("Hugging Face repository")
+        self._look_up = Button("Look up", self._find, icon="search")
+        self._name.returnPressed.connect(self._look_up.click)
+
+        add(self.tools, Button("Servers and cloud", lambda: host.go_to("settings/models"), "ghost", "cloud"))
+        own = Section("On this computer")
+        add(own.tools, Button("Add a file…", lambda: add_model_file(self, host, self._file_problem), icon="plus"))
+        add(own.body, self._file_problem, self._nothing, self._own)
+        self._catalogue = Section("Catalogue", f"Fit is judged by this computer's {_memory()} of memory.")
+        add(self._catalogue.body, self._listed)
+        hub = Section("Any model on Hugging Face", "Choose from a repository's GGUF files. The usual choice is first.")
+        add(hub.body, boxed(row(Stretch(self._name), self._look_up)), self._lookup_problem, self._looked_up)
+        add(self.body, own, self._catalogue, hub)
+        follow(self, self._refresh, self._models.on_change, self._models.downloads.on_progress)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
+        spawn(self._models.library.read_headers(), self)
+
+    def _refresh(self) -> None:
+        if not self.isVisible():
+            return
+        unfinished, best = self._models.downloads.unfinished(), recommended(total_memory())
+        own = {model.id: listed_offer(model.id) for model in self._models.library.models()}
+        listed = sorted((offer for offer in catalogue() if offer.id not in own), key=lambda offer: offer != best)
+        # A download stays in the row where it was started.
+        elsewhere = {offer.id for offer in (*listed, *self._found)}
+        own |= {model_id: each.offer for model_id, each in unfinished.items() if model_id not in elsewhere}
+        self._nothing.setVisible(not own)
+        self._catalogue.setVisible(bool(listed))
+        self._own.display(own, unfinished)
+        self._listed.display({offer.id: offer for offer in listed}, unfinished)
+        self._looked_up.display({offer.id: offer for offer in self._found}, unfinished)
+
+    async def _find(self) -> None:
+        self._found = []
+        self._lookup_problem.say("")
+        self._refresh()
+        if not self._name.text().strip():
+            return
+        self._look_up.setEnabled(False)
+        self._lookup_problem.say("Asking Hugging Face…")
+        try:
+            self._found = await self._models.hub.offers(self._name.text())
+            self._lookup_problem.say("")
+        except AigoError as error:
+            self._lookup_problem.say(str(error), "danger", Button("Retry", self._find))
+        finally:
+            self._look_up.setEnabled(True)
+        self._refresh()
+
+    def _downloaded(self, model: LocalModel) -> None:
+        self._host.toast(f"{model.title} is ready")
+
+
+def _memory() -> str:
+    return readable_size(total_memory())

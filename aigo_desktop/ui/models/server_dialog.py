@@ -1,0 +1,189 @@
+"""Connects a server or a cloud account, or changes one. It is tried before it is saved."""
+
+import asyncio
+from urllib.parse import urlsplit
+
+from pydantic import ValidationError
+from PySide6.QtWidgets import QComboBox, QLayout, QLineEdit, QSpacerItem, QWidget
+
+from aigo_desktop.models.servers import checked_base_url, checked_key, same_host
+from aigo_desktop.providers.presets import PRESETS, Preset
+from aigo_desktop.storage.settings import ProviderSettings
+from aigo_desktop.system.errors import AigoError
+from aigo_desktop.ui.host import Host
+from aigo_desktop.ui.kit.banner import Banner
+from aigo_desktop.ui.kit.buttons import Button
+from aigo_desktop.ui.kit.dialogs import Dialog, run_dialog
+from aigo_desktop.ui.kit.labels import Label
+from aigo_desktop.ui.kit.layout import Item, Stretch, add, boxed, column, row
+from aigo_desktop.ui.kit.opening import open_link
+from aigo_desktop.ui.kit.tasks import spawn
+
+_OTHER = Preset("other", "Another server", "openai-compatible", "")
+_PRESETS = (*PRESETS, _OTHER)
+_FORMATS = {
+    "openai-compatible": "OpenAI-compatible",
+    "openai": "OpenAI Responses",
+    "anthropic": "Anthropic Messages",
+    "gemini": "Gemini",
+}
+_WIDTH = 500
+
+
+async def edit_server(parent: QWidget, host: Host, server_id: str = "") -> str:
+    """With no id, a new one. Gives the id once it is saved, or empty if the user gave up."""
+    dialog = _ServerDialog(parent, host, server_id)
+    return dialog.server_id if await run_dialog(dialog) else ""
+
+
+async def choose_model(parent: QWidget, host: Host, server_id: str) -> str:
+    """A provider lists its models in no useful order, and their prices differ, so the user picks."""
+    server, models = host.app.models.servers.saved[server_id], QComboBox()
+    models.addItems(server.models)
+    if len(server.models) > 1:
+        dialog = Dialog(parent, f"{server.name} is connected")
+        add(dialog.body, _field("Model", models), Label("You can change it in any chat.", "small"))
+        add(dialog.buttons, Button("Start chatting", dialog.accept, "primary"))
+        await run_dialog(dialog)
+    return f"{server_id}/{models.currentText()}"
+
+
+class _ServerDialog(Dialog):
+    def __init__(self, parent: QWidget, host: Host, server_id: str) -> None:
+        self._servers, self._secrets = host.app.models.servers, host.app.services.secrets
+        self._before = before = self._servers.saved.get(server_id)
+        super().__init__(parent, f"Edit {before.name}" if before else "Connect a server or cloud model", _WIDTH)
+        self.server_id = server_id
+        self._provider, self._format = QComboBox(), QComboBox()
+        self._provider.addItems([preset.name for preset in _PRESETS])
+        self._provider.setMaxVisibleItems(len(_PRESETS))
+        self._format.addItems(list(_FORMATS.values()))
+        self._address = QLineEdit(placeholderText="http://localhost:8000/v1")
+        self._key = QLineEdit(echoMode=QLineEdit.EchoMode.Password)
+        self._name = QLineEdit(placeholderText="Its address")
+        self._model = QLineEdit(placeholderText="Only if it lists none")
+        self._window = QLineEdit(placeholderText="Ask the server")
+        self._get_key = Button("Get a key", lambda: open_link(self._preset.key_url), icon="open")
+        self._keys_note, self._status = Label(role="small", wrap=True), Banner()
+        self._more = Button("More options", self._show_more, "ghost")
+        self._save = Button("Save" if before else "Connect", lambda: spawn(self._connect(), self), "primary")
+        self._options = boxed(
+            column(
+                row(Stretch(_field("Name", self._name)), Stretch(_field("Format", self._format)), spacing=12),
+                row(Stretch(_field("Model", self._model)), Stretch(_field("Context window", self._window)), spacing=12),
+                spacing=12,
+            )
+        )
+        provider, key = _field("Provider", self._provider), _field("API key", self._key, self._get_key)
+        add(self.body, provider, _field("Address", self._address), key, self._keys_note, self._options, self._status)
+        self.buttons.insertWidget(0, self._more)
+        add(self.buttons, Button("Cancel", self.reject), self._save)
+        self._options.hide()
+        self._fill_from_preset()
+        self._provider.currentIndexChanged.connect(self._fill_from_preset)
+        if before:
+            self._fill_from(before)
+            provider.hide()
+            self._show_more()
+        self._address.textChanged.connect(self._explain_key)
+        for edit in self.findChildren(QLineEdit):
+            edit.returnPressed.connect(self._save.click)
+        self._explain_key()
+        self._fit_height()
+        spawn(self._say_where_keys_go(), self)
+
+    @property
+    def _preset(self) -> Preset:
+        return _PRESETS[self._provider.currentIndex()]
+
+    def _fit_height(self) -> None:
+        layout = self.layout()
+        assert layout
+        layout.addItem(QSpacerItem(self.minimumWidth() - 44, 0))
+        layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
+
+    def _fill_from_preset(self) -> None:
+        preset = self._preset
+        self._key.clear()  # it was typed for another provider
+        self._address.setText(preset.base_url)
+        self._name.setText("" if preset is _OTHER else preset.name)
+        self._format.setCurrentText(_FORMATS[preset.kind])
+        self._get_key.setVisible(preset.needs_key)
+        self._status.say("")
+        self._explain_key()
+
+    def _fill_from(self, server: ProviderSettings) -> None:
+        preset = next((each for each in PRESETS if each.base_url == server.base_url), _OTHER)
+        self._provider.setCurrentText(preset.name)
+        self._address.setText(server.base_url)
+        self._name.setText(server.name)
+        self._format.setCurrentText(_FORMATS[server.kind])
+        self._window.setText(str(server.context_window or ""))
+
+    def _keeps_key(self) -> bool:
+        """A saved key is never sent to an address that it was not typed for."""
+        try:
+            return bool(self._before and same_host(self._before.base_url, checked_base_url(self._address.text())))
+        except AigoError:
+            return False
+
+    def _explain_key(self) -> None:
+        if self._keeps_key():
+            self._key.setPlaceholderText("Leave empty to keep it as it is")
+        else:
+            self._key.setPlaceholderText("Paste your key" if self._preset.needs_key else "Only if the server needs one")
+
+    def _show_more(self) -> None:
+        self._options.show()
+        self._more.hide()
+
+    async def _say_where_keys_go(self) -> None:
+        self._keys_note.setText(await asyncio.to_thread(self._secrets.describe))
+
+    async def _read_form(self) -> tuple[ProviderSettings, str]:
+        address, key = checked_base_url(self._address.text()), checked_key(self._key.text())
+        if not key and self._keeps_key():
+            key = await asyncio.to_thread(self._secrets.get, f"provider:{self.server_id}")
+        if not key and self._preset.needs_key and address == self._preset.base_url:
+            raise AigoError(f"{self._preset.name} needs an API key. “Get a key” opens the page where you make one.")
+        fields = (self._before.model_dump() if self._before else {}) | {
+            "name": self._name.text().strip() or urlsplit(address).netloc,
+            "kind": list(_FORMATS)[self._format.currentIndex()],
+            "base_url": address,
+            "context_window": self._window.text().strip().replace(",", "") or None,
+        }
+        if model := self._model.text().strip():
+            fields["models"] = [model]
+        try:
+            return ProviderSettings.model_validate(fields), key
+        except ValidationError as error:
+            raise AigoError("The context window must be a whole number of tokens, 512 or more, or empty.") from error
+
+    async def _connect(self, *, trying: bool = True) -> None:
+        server = None
+        self._save.setEnabled(False)
+        try:
+            server, key = await self._read_form()
+            if trying:
+                self._status.say(f"Trying {urlsplit(server.base_url).netloc}…")
+                server = await self._with_models(server, key)
+            self.server_id = await self._servers.save(server, key, self.server_id)
+        except AigoError as error:
+            # A server that has no list of models, or is switched off for now, can still be worth keeping.
+            anyway = Button("Save anyway", lambda: spawn(self._connect(trying=False), self))
+            self._status.say(str(error), "danger", *([anyway] if trying and server and server.models else []))
+            self._save.set_label("Retry")
+            self._save.setEnabled(True)
+        else:
+            self.accept()
+
+    async def _with_models(self, server: ProviderSettings, key: str) -> ProviderSettings:
+        listed = await self._servers.with_models(server, key)
+        if not (models := list(dict.fromkeys(filter(None, [self._model.text().strip(), *listed.models])))):
+            raise AigoError(f"{server.name} answers, but has no model. Load one there, or name it under More options.")
+        return listed.model_copy(update={"models": models})
+
+
+def _field(label: str, control: QWidget, *beside: Item) -> QWidget:
+    control.setAccessibleName(label)
+    return boxed(column(Label(label, "caption"), row(Stretch(control), *beside), spacing=4))
