@@ -18,6 +18,8 @@ from aigo_desktop.storage.conversations import ConversationStore
 
 _REFUSES_IMAGES = re.compile(r"image|vision|multi-?modal", re.IGNORECASE)
 _REFUSES_TOOLS = re.compile(r"not support (tool|function)|support tool use|tool choice requires|--jinja", re.IGNORECASE)
+_REFUSES_SIGNATURES = re.compile(r"signature|encrypted.content|thinking`? blocks?|type 'reasoning'", re.IGNORECASE)
+_REFUSES_TO_SHOW_REASONING = re.compile(r"reasoning.summar|thinking", re.IGNORECASE)
 
 Connect = Callable[[], Awaitable[Connection]]
 Lessons = dict[tuple[str, str], int]
@@ -28,7 +30,9 @@ def limits_of(connection: Connection, lessons: Lessons) -> Limits:
     info = connection.info
     named = lessons.get((connection.provider.origin, info.id))
     window = min((each for each in (info.context_window, named) if each), default=ASSUMED_WINDOW)
-    return Limits(window, window, info.supports_images is not False, info.supports_tools is not False)
+    return Limits(
+        window, window, info.supports_images is not False, info.supports_tools is not False, info.can_show_reasoning
+    )
 
 
 class Context:
@@ -61,7 +65,7 @@ class Context:
 
     async def next_reply(self) -> Message:
         """Only ever repeats a request, never a call: calls run after this has returned."""
-        failures, overflowed = 0, False
+        failures, overflowed, last = 0, False, self._history[-1]
         while True:
             request = None
             try:
@@ -78,7 +82,11 @@ class Context:
                 overflowed = True
                 await self._set_limits(self._narrowed(error.window))
             except ProviderError as error:
-                if not request or not (limits := self._without_what_was_refused(request, error)):
+                if (
+                    not request
+                    or self._history[-1] is not last
+                    or not (limits := self._without_what_was_refused(request, error))
+                ):
                     raise
                 await self._set_limits(limits)
             else:
@@ -141,4 +149,9 @@ class Context:
             return replace(limits, can_see=False)
         if request.tools and info.supports_tools is None and _REFUSES_TOOLS.search(str(error)):
             return replace(limits, can_call=False)
+        # Signatures lapse with a change of account, and some with any change to what came before them.
+        if not limits.unsigned_until and _REFUSES_SIGNATURES.search(str(error)):
+            return replace(limits, unsigned_until=self._history[-1].id)
+        if limits.shows_reasoning and _REFUSES_TO_SHOW_REASONING.search(str(error)):
+            return replace(limits, shows_reasoning=False)
         return None

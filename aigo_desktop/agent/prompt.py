@@ -19,6 +19,7 @@ from aigo_desktop.tools.tool import Category, Tool
 
 # Too high a guess is corrected by the server's first refusal; too low a one would cut and summarise for nothing.
 ASSUMED_WINDOW = 128_000
+MIN_REPLY_TOKENS = 256
 MAX_REPLY_RESERVE = 16_000
 MAX_RESULT_TOKENS = 24_000
 # About a minute and a half of reading on a slow CPU.
@@ -36,6 +37,9 @@ class Limits:
     """Less than the window once the server has refused a prompt that was estimated to fit."""
     can_see: bool
     can_call: bool
+    shows_reasoning: bool
+    unsigned_until: int = 0
+    """Up to this message, the provider no longer accepts its own signatures."""
 
 
 class Prompt:
@@ -67,7 +71,14 @@ class Prompt:
             self.room // 2, MAX_SMALL_MODEL_RESULT_TOKENS if connection.small else MAX_RESULT_TOKENS
         )
         self.transcript = Transcript(
-            Reader(connection.provider.origin, self._info.id, limits.can_see, bool(self._tools), self.result_tokens)
+            Reader(
+                connection.provider.origin,
+                self._info.id,
+                limits.can_see,
+                bool(self._tools),
+                self.result_tokens,
+                limits.unsigned_until,
+            )
         )
 
     def request(self, history: Sequence[Message]) -> tuple[ChatRequest, int]:
@@ -77,9 +88,11 @@ class Prompt:
         tokens = self._fixed + sum(entry.tokens for entry in entries) + sum(map(tool_tokens, pager))
         chat = self._chat
         # vLLM and others refuse a request whose prompt and longest reply together would overflow.
-        longest = chat.max_output_tokens and max(1, min(chat.max_output_tokens, self.limits.usable - tokens))
+        asked = [limit for limit in (chat.max_output_tokens, self._info.max_output_tokens) if limit]
+        longest = min(*asked, max(self.limits.usable - tokens, MIN_REPLY_TOKENS)) if asked else None
         turns, tools = alternating(entries), self._tools + pager
-        return ChatRequest(self._info.id, self._system, turns, tools, chat.temperature, chat.top_p, longest), tokens
+        options = (chat.temperature, chat.top_p, longest, self.limits.shows_reasoning)
+        return ChatRequest(self._info.id, self._system, turns, tools, *options), tokens
 
     def warnings(self, asked: Message) -> list[str]:
         """What the user chose that this model does not get."""

@@ -32,6 +32,7 @@ class Reader:
     has_tools: bool
     result_tokens: int
     """For all the results of one step."""
+    unsigned_until: int
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,7 @@ class Transcript:
 
     def _model_entry(self, message: Message) -> Entry:
         reader = self._reader
-        own = (message.origin, message.model) == (reader.origin, reader.model)
+        own = (message.origin, message.model) == (reader.origin, reader.model) and message.id > reader.unsigned_until
         whole = [render(call.result) if call.result else "" for call in message.calls]
         share = fair_share([tokens_in(text) for text in whole], reader.result_tokens)
         results = [cut(text, share, reference_to(message, position)) for position, text in enumerate(whole)]

@@ -7,6 +7,7 @@ from aigo_desktop.conversation.messages import Reasoning
 from aigo_desktop.providers.chat_stream import THINKING_CHUNK, ChatAssembler
 from aigo_desktop.providers.discovery import describe_model, listed_models
 from aigo_desktop.providers.endpoint import Endpoint, Json, bearer, present
+from aigo_desktop.providers.gemini import NO_SIGNATURE
 from aigo_desktop.providers.protocol import ChatRequest, ModelInfo, ModelTurn, StreamEvent, UserTurn
 from aigo_desktop.system.http import HttpClients
 
@@ -17,7 +18,8 @@ class ChatCompletions:
         self.origin = f"chat-completions {self._endpoint.address}"
 
     def stream(self, request: ChatRequest) -> AsyncGenerator[StreamEvent, None]:
-        return self._endpoint.stream("/chat/completions", self._body(request), ChatAssembler())
+        assembler = ChatAssembler({tool.name: tool.parameters for tool in request.tools})
+        return self._endpoint.stream("/chat/completions", self._body(request), assembler)
 
     async def list_models(self) -> list[ModelInfo]:
         return await listed_models(self._endpoint)
@@ -68,6 +70,8 @@ def _model_messages(turn: ModelTurn, host: str) -> Iterator[Json]:
         | call.opaque
         for call in turn.calls
     ]
+    if host.endswith("googleapis.com") and calls:
+        calls[0].setdefault("extra_content", {"google": {"thought_signature": NO_SIGNATURE}})
     yield message | present(tool_calls=calls)
     for call in turn.calls:
         yield {"role": "tool", "tool_call_id": call.id, "content": call.result}

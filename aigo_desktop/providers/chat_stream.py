@@ -4,9 +4,12 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from aigo_desktop.conversation.messages import Part, Reasoning, Text, ToolCall, Usage
+from aigo_desktop.conversation.messages import Part, Reasoning, ToolCall, Usage
 from aigo_desktop.providers.endpoint import Json
-from aigo_desktop.providers.protocol import ProviderError, ReasoningDelta, Reply, StreamEvent, TextDelta
+from aigo_desktop.providers.failures import FILTERED
+from aigo_desktop.providers.protocol import ProviderError, ReasoningDelta, Reply, StreamEvent
+from aigo_desktop.providers.raw_text import RawText
+from aigo_desktop.providers.text_calls import Schemas
 
 REASONING_FIELDS = ("reasoning_content", "reasoning")
 # Mistral has no field for reasoning: it is a `thinking` chunk of the content.
@@ -14,10 +17,10 @@ THINKING_CHUNK = "thinking"
 
 
 class ChatAssembler:
-    def __init__(self) -> None:
+    def __init__(self, schemas: Schemas) -> None:
         self.finished = False
         self._finish_reason = ""
-        self._text: list[str] = []
+        self._content = RawText(schemas)
         self._reasoning: list[str] = []
         self._reasoning_field = ""
         self._details: list[Json] = []
@@ -51,14 +54,14 @@ class ChatAssembler:
 
     def reply(self) -> Reply:
         if self._finish_reason == "content_filter":
-            raise ProviderError("The provider's content filter stopped this reply. Try putting it another way.")
+            raise ProviderError(FILTERED)
         parts: list[Part] = []
         if self._reasoning or self._details:
             opaque = {"field": self._reasoning_field, "details": self._details}
             parts.append(Reasoning("".join(self._reasoning), opaque))
-        if self._text:
-            parts.append(Text("".join(self._text)))
-        parts += [call for call in self._calls if call.name or call.arguments]
+        calls = [call for call in self._calls if call.name or call.arguments]
+        # Some servers send a call that they parsed and its text too.
+        parts += [part for part in self._content.parts() if not (calls and isinstance(part, ToolCall))] + calls
         return Reply(parts, self._usage, self._finish_reason in ("length", "model_length"))
 
     def _reason(self, field: str, text: str) -> ReasoningDelta:
@@ -72,8 +75,7 @@ class ChatAssembler:
             if chunk.get("type") == THINKING_CHUNK:
                 yield self._reason(THINKING_CHUNK, "".join(each.get("text", "") for each in chunk[THINKING_CHUNK]))
             elif text := chunk.get("text"):
-                self._text.append(text)
-                yield TextDelta(text)
+                yield from self._content.feed(text)
 
     def _take_detail(self, detail: Json) -> None:
         """OpenRouter streams a signed block in pieces, and wants it back whole."""

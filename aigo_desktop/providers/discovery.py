@@ -4,9 +4,10 @@ import re
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
 from aigo_desktop.providers.endpoint import Endpoint, Json
+from aigo_desktop.providers.presets import PRESETS
 from aigo_desktop.providers.protocol import ModelInfo, ProviderError
 
 # What Ollama and LM Studio give a model unless told otherwise. Past it they drop the start of the prompt silently.
@@ -15,6 +16,8 @@ LOAD_SECONDS = 300.0
 
 # vLLM, Groq, OpenRouter and Mistral, in that order.
 _WINDOW_FIELDS = ("max_model_len", "context_window", "context_length", "max_context_length")
+_UNLISTED_WINDOWS = {"api.deepseek.com": 128_000, "api.anthropic.com": 200_000}
+_HOSTED = {urlsplit(preset.base_url).netloc for preset in PRESETS if preset.needs_key}
 _NOT_FOR_CHAT = re.compile(r"embed|rerank|whisper|transcribe|\btts\b|moderation|dall-e|gpt-image|realtime|sora")
 
 
@@ -29,10 +32,12 @@ async def describe_model(endpoint: Endpoint, model: str) -> ModelInfo:
         info = next((each for each in await _all_models(endpoint) if each.id == model), info)
     if info.context_window:
         return info
+    if endpoint.host in _HOSTED:
+        return replace(info, context_window=_UNLISTED_WINDOWS.get(endpoint.host))
     for ask in (_ask_llama_cpp, _ask_ollama, _ask_lm_studio):
         with suppress(ProviderError), endpoint.understanding():
             return await ask(endpoint.beside("/v1"), model)
-    return replace(info, context_window=128_000) if endpoint.host == "api.deepseek.com" else info
+    return info
 
 
 async def _all_models(endpoint: Endpoint) -> list[ModelInfo]:

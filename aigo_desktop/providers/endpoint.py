@@ -78,8 +78,9 @@ class Endpoint:
                     break
                 with self.understanding():
                     data = json.loads(event)
-                    if data.get("error") or "error" in (data.get("type"), data.get("object")):
-                        raise refusal(self.host, data)
+                    subject = data.get("response") or data
+                    if subject.get("error") or "error" in (data.get("type"), data.get("object")):
+                        raise refusal(self.host, subject)
                     deltas = list(assembler.take(data))
                 for delta in deltas:
                     patience = first_word if self._local else STALL_SECONDS

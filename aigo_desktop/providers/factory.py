@@ -2,13 +2,19 @@
 
 from collections.abc import Callable
 
+from aigo_desktop.providers.anthropic import Anthropic
 from aigo_desktop.providers.chat_completions import ChatCompletions
+from aigo_desktop.providers.gemini import Gemini
 from aigo_desktop.providers.protocol import Provider
+from aigo_desktop.providers.responses import Responses
 from aigo_desktop.storage.settings import ProviderKind
 from aigo_desktop.system.http import HttpClients
 
 _FORMATS: dict[ProviderKind, Callable[[str, str, HttpClients], Provider]] = {
     "openai-compatible": ChatCompletions,
+    "openai": Responses,
+    "anthropic": Anthropic,
+    "gemini": Gemini,
 }
 
 

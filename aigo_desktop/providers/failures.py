@@ -10,12 +10,13 @@ from typing import Any
 from aigo_desktop.providers.protocol import ContextOverflowError, ProviderError, TransientError
 
 MAX_QUOTED = 400
+FILTERED = "The provider declined to give this reply. Try putting it another way."
 
 _OVERFLOW = re.compile(
     r"exceed_context_size|context_length_exceeded|maximum context length|prompt is too long|input is too long"
     r"|(exceeds?|larger than|greater than|overflows?) (the )?(model's |available |maximum )*context"
     r"|context (size|length|window) (has been |is )?exceeded|input token count.*exceeds|maximum model length"
-    r"|reduce the length of the messages|request_too_large",
+    r"|reduce the length of the messages|request_too_large|exceed context limit",
     re.IGNORECASE,
 )
 _WINDOW = re.compile(

@@ -37,6 +37,10 @@ class ModelInfo:
     context_window: int | None = None
     supports_tools: bool | None = None
     supports_images: bool | None = None
+    can_show_reasoning: bool = False
+    """It shows its reasoning only when asked to."""
+    max_output_tokens: int | None = None
+    """Only from a provider that must be given a limit."""
 
 
 @dataclass(frozen=True)
@@ -104,6 +108,7 @@ class ChatRequest:
     temperature: float | None = None
     top_p: float | None = None
     max_output_tokens: int | None = None
+    show_reasoning: bool = False
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,158 @@
+"""OpenAI's Responses format. Nothing is stored at OpenAI: reasoning comes back encrypted, and is sent again."""
+
+import re
+from collections.abc import AsyncGenerator, Iterator
+from dataclasses import asdict, replace
+
+from aigo_desktop.conversation.messages import Part, Reasoning, Text, ToolCall, Usage
+from aigo_desktop.providers.discovery import describe_model, listed_models
+from aigo_desktop.providers.endpoint import Endpoint, Json, bearer, present
+from aigo_desktop.providers.failures import FILTERED
+from aigo_desktop.providers.protocol import (
+    AnsweredCall,
+    ChatRequest,
+    ModelInfo,
+    ModelTurn,
+    ProviderError,
+    ReasoningDelta,
+    Reply,
+    StreamEvent,
+    TextDelta,
+    UserTurn,
+)
+from aigo_desktop.system.http import HttpClients
+
+MIN_OUTPUT_TOKENS = 16
+
+_REASONING_MODEL = re.compile(r"(o\d|gpt-([5-9]|\d\d)\b)(?!.*chat)")
+# The model list gives names only. These are limits on the prompt; a refusal corrects one that is too high.
+_WINDOWS = (
+    (r"gpt-.*chat|gpt-4(o|-turbo)", 128_000),
+    (r"gpt-4\.1", 1_000_000),
+    (r"gpt-([5-9]|\d\d)\b", 272_000),
+    (r"o\d", 200_000),
+)
+
+
+class Responses:
+    def __init__(self, base_url: str, api_key: str, http: HttpClients) -> None:
+        self._endpoint = Endpoint(base_url, bearer(api_key), http)
+        self.origin = f"responses {self._endpoint.address}"
+
+    def stream(self, request: ChatRequest) -> AsyncGenerator[StreamEvent, None]:
+        return self._endpoint.stream("/responses", _body(request), _Assembler())
+
+    async def list_models(self) -> list[ModelInfo]:
+        return [_with_known_facts(info) for info in await listed_models(self._endpoint)]
+
+    async def describe(self, model: str) -> ModelInfo:
+        known = _with_known_facts(ModelInfo(model))
+        return known if known.context_window else await describe_model(self._endpoint, model)
+
+
+def _with_known_facts(info: ModelInfo) -> ModelInfo:
+    for pattern, window in _WINDOWS:
+        if re.match(pattern, info.id):
+            reasons = bool(_REASONING_MODEL.match(info.id))
+            return replace(info, context_window=window, supports_tools=True, can_show_reasoning=reasons)
+    return info
+
+
+def _body(request: ChatRequest) -> Json:
+    items = [
+        item for turn in request.turns for item in ([_user_item(turn)] if isinstance(turn, UserTurn) else _items(turn))
+    ]
+    by_kind_of_model = (
+        {"include": ["reasoning.encrypted_content"]}
+        if _REASONING_MODEL.match(request.model)
+        else {"temperature": request.temperature, "top_p": request.top_p}
+    )
+    return present(
+        model=request.model,
+        instructions=request.system,
+        input=items,
+        # Strict schemas would make every optional parameter required.
+        tools=[{"type": "function", **asdict(tool), "strict": False} for tool in request.tools],
+        stream=True,
+        store=False,
+        reasoning={"summary": "auto"} if request.show_reasoning else None,
+        max_output_tokens=request.max_output_tokens and max(request.max_output_tokens, MIN_OUTPUT_TOKENS),
+        **by_kind_of_model,
+    )
+
+
+def _user_item(turn: UserTurn) -> Json:
+    images = [{"type": "input_image", "image_url": image.url, "detail": "auto"} for image in turn.images]
+    return {"role": "user", "content": [*images, {"type": "input_text", "text": turn.text}] if images else turn.text}
+
+
+def _items(turn: ModelTurn) -> Iterator[Json]:
+    """Reasoning is refused without the item that followed it, and that item's id without the reasoning."""
+    parts = list(turn.parts)
+    while isinstance(parts[-1], Reasoning):
+        parts.pop()
+    with_ids = any(isinstance(part, Reasoning) for part in parts)
+    for part in parts:
+        opaque = {name: value for name, value in part.opaque.items() if with_ids or name != "id"}
+        if isinstance(part, Reasoning):
+            yield opaque
+        elif isinstance(part, AnsweredCall):
+            call = {"type": "function_call", "call_id": part.id, "name": part.name, "arguments": part.arguments_json}
+            yield call | opaque
+        elif "id" in opaque:
+            content = [{"type": "output_text", "text": part.text, "annotations": []}]
+            yield {"type": "message", "role": "assistant", "status": "completed", "content": content} | opaque
+        else:
+            yield {"type": "message", "role": "assistant", "content": part.text} | opaque
+    for answered in turn.calls:
+        yield {"type": "function_call_output", "call_id": answered.id, "output": answered.result}
+
+
+class _Assembler:
+    def __init__(self) -> None:
+        self.finished = False
+        self._items: list[Json] = []
+        self._text: list[str] = []
+        self._response: Json = {}
+
+    def take(self, event: Json) -> Iterator[StreamEvent]:
+        match event["type"].removeprefix("response."):
+            case "output_text.delta" | "refusal.delta":
+                self._text.append(event["delta"])
+                yield TextDelta(event["delta"])
+            case "reasoning_summary_text.delta" | "reasoning_text.delta":
+                yield ReasoningDelta(event["delta"])
+            case "reasoning_summary_part.added" if event.get("summary_index"):
+                yield ReasoningDelta("\n\n")
+            case "output_item.done":
+                self._items.append(event["item"])
+            case "completed" | "incomplete":
+                self._response, self.finished = event["response"], True
+
+    def reply(self) -> Reply:
+        why_incomplete = (self._response.get("incomplete_details") or {}).get("reason")
+        if why_incomplete == "content_filter":
+            raise ProviderError(FILTERED)
+        parts = [part for item in self._items or self._response.get("output") or [] for part in _parts(item)]
+        if self._text and not any(isinstance(part, Text) for part in parts):  # cut off before its item was done
+            parts.append(Text("".join(self._text)))
+        usage = self._response.get("usage") or {}
+        cached = (usage.get("input_tokens_details") or {}).get("cached_tokens", 0)
+        return Reply(
+            parts, Usage(usage.get("input_tokens", 0), usage.get("output_tokens", 0), cached), bool(why_incomplete)
+        )
+
+
+def _parts(item: Json) -> Iterator[Part]:
+    content = item.get("content") or []
+    match item["type"]:
+        case "message":
+            if text := "".join(each.get("text") or each.get("refusal") or "" for each in content):
+                yield Text(text, present(id=item.get("id"), phase=item.get("phase")))
+        case "function_call":
+            yield ToolCall(item.get("call_id") or "", item["name"], item["arguments"], present(id=item.get("id")))
+        case "reasoning":
+            text = "\n\n".join(each["text"] for each in item.get("summary") or content)
+            # An id alone would point at something that was not stored.
+            replayable = item.get("encrypted_content") or content
+            yield Reasoning(text, {name: value for name, value in item.items() if replayable and name != "status"})
