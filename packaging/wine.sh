@@ -11,6 +11,7 @@ export WINEPREFIX="$home/prefix" WINEDEBUG=-all WINEDLLOVERRIDES="mscoree,mshtml
 export WINEPATH="Z:$python;Z:$python/Library/bin"
 # Wine passes on a QT_ variable only with this prefix.
 export WINEQT_QPA_PLATFORM="${WINEQT_QPA_PLATFORM:-offscreen}" WINEQT_QPA_FONTDIR="Z:/usr/share/fonts/truetype/dejavu"
+export PYTEST_ADDOPTS="-p tests.support.wine -p no:cacheprovider"
 unset PYTHONPATH
 
 if [ ! -e "$python/python.exe" ]; then
@@ -38,7 +39,7 @@ if [ ! -e "$shim" ]; then
 fi
 
 if [ $# = 0 ]; then
-  set -- -m pytest -q -p no:cacheprovider tests
+  set -- -m pytest -q
 fi
 # Through pipes, because Python under Wine cannot write to a redirected file.
 wine "$python/python.exe" "$@" </dev/null 2>&1 | cat
