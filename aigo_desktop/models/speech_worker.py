@@ -21,6 +21,7 @@ MAX_HOURS = 4
 BATCH_SIZE = 4
 # No playlist formats: those would have FFmpeg open other files and addresses.
 _FORMATS = "wav,w64,mp3,mov,ogg,flac,aac,aiff,caf,asf,amr,matroska"
+_SENTENCE_ENDS = tuple(".?!。？！।؟")
 _MODEL_FILES = ["config.json", "preprocessor_config.json", WEIGHTS, "tokenizer.json", "vocabulary.*"]
 
 
@@ -107,10 +108,17 @@ def _transcribe(recording: BinaryIO, folder: str, language: str) -> None:
     samples = decode_audio(recording)
     _report(progress="Transcribing", fraction=0)
     # Batched, because the plain way holds the whole recording's spectrum in memory. Silence is skipped.
-    segments, info = BatchedInferencePipeline(model).transcribe(
-        samples, language=None if code in ("", "auto") else code, batch_size=BATCH_SIZE, without_timestamps=False
+    # Times come from the words: a batch that is asked for timed segments drops the end of each half minute.
+    stretches, info = BatchedInferencePipeline(model).transcribe(
+        samples, language=None if code in ("", "auto") else code, batch_size=BATCH_SIZE, word_timestamps=True
     )
-    for segment in segments:
-        _report(segment={"start": round(segment.start, 2), "end": round(segment.end, 2), "text": segment.text})
-        _report(progress="Transcribing", fraction=min(segment.end / info.duration, 1))
+    for stretch in stretches:
+        sentence = []
+        for word in stretch.words:
+            sentence.append(word)
+            if word.word.endswith(_SENTENCE_ENDS) or word is stretch.words[-1]:
+                text = "".join(each.word for each in sentence)
+                _report(segment={"start": round(sentence[0].start, 2), "end": round(word.end, 2), "text": text})
+                sentence = []
+        _report(progress="Transcribing", fraction=min(stretch.end / info.duration, 1))
     _report(language=info.language, duration=round(info.duration, 2))

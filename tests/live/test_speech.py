@@ -1,6 +1,7 @@
 """audio_transcribe with a real Whisper, on clips that espeak-ng speaks."""
 
 import asyncio
+import difflib
 import re
 
 import av
@@ -17,6 +18,14 @@ from tests.support.web_site import WebSite
 pytestmark = [pytest.mark.live, pytest.mark.timeout(600)]
 
 CODECS = {"wav": "pcm_s24le", "mp3": "mp3", "m4a": "aac", "ogg": "libopus", "flac": "flac"}
+MEETING = (
+    "Good morning everyone. Today we will talk about the budget for next year. First, we need to buy three new "
+    "computers for the office. Second, the kitchen needs a new table and some chairs. We also want to hire two more "
+    "people in the summer. The manager thinks that this is a good idea, but the bank has not answered yet. If you have "
+    "any questions, please write them down and send them to me before Friday. After the meeting we will have lunch "
+    "together in the garden. Please remember to close the windows when you leave the building. Next week we will meet "
+    "again in the same room at the same time. Thank you for listening."
+)
 
 
 @pytest.fixture(scope="module")
@@ -52,19 +61,21 @@ async def test_each_format_is_transcribed_word_for_word(harness, folder, extensi
     assert (words(heard["text"]), heard["language"], heard["segments"]) == (words(WORDS), "en", [])
 
 
-async def test_a_long_clip_has_timestamps_in_order_and_reports_progress(harness, folder):
-    clip = speak(folder / "long.wav", f"{WORDS} " * 10 + "Thank you for listening.")
+async def test_a_long_clip_loses_no_phrase_and_has_timestamps_and_progress(harness, folder):
+    clip = speak(folder / "long.wav", MEETING)
     heard = await harness.output("audio_transcribe", path=clip, language="en-US", timestamps=True)
     starts = [segment["start"] for segment in heard["segments"]]
     assert starts == sorted(starts)
     assert 30 < heard["segments"][-1]["end"] < heard["duration"] + 1
-    assert words(heard["text"])[-1] == "listening"
+    assert len(starts) > 5
+    changes = difflib.SequenceMatcher(None, words(MEETING), words(heard["text"])).get_opcodes()
+    assert max(end - start for change, start, end, *_ in [*changes, ("", 0, 0)] if change != "equal") <= 4
     assert any(text == "Transcribing" and 0 < fraction < 1 for text, fraction in progress(harness))
 
 
 async def test_silence_gives_no_words(harness, folder):
     heard = await harness.output("audio_transcribe", path=silence(folder / "quiet.wav", 3))
-    assert (heard["text"], heard["note"]) == ("", "No speech was heard.")
+    assert (heard["text"], heard["notice"]) == ("", "No speech was heard.")
 
 
 async def test_an_unknown_language_is_named(harness, folder):

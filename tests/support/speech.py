@@ -6,7 +6,7 @@ import wave
 
 from tests.support.programs import require_program
 
-WORDS = "The weather is nice today and we are going to the park."
+WORDS = "Please remember to buy milk and bread tomorrow morning."
 COMMIT = "a" * 40
 
 
