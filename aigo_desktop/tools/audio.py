@@ -10,6 +10,7 @@ from aigo_desktop.models.speech import check_size
 from aigo_desktop.permissions.risk import Risk
 from aigo_desktop.system.no_follow import open_for_reading
 from aigo_desktop.tools.call import Call
+from aigo_desktop.tools.paging import noticed
 from aigo_desktop.tools.parameters import ReadPath
 from aigo_desktop.tools.tool import Category, tool
 
@@ -33,12 +34,13 @@ async def audio_transcribe(call: Call, path: ReadPath, language: str = "", times
         transcript = await call.services.speech.transcribe(
             recording, language=language, may_download=True, progress=call.progress
         )
-    return {
+    output = {
         "text": transcript.text,
         "language": transcript.language,
         "duration": transcript.duration,
         "segments": [asdict(segment) for segment in transcript.segments] if timestamps else [],
-    } | ({} if transcript.text else {"note": "No speech was heard."})
+    }
+    return noticed(output, "" if transcript.text else "No speech was heard.")
 
 
 TOOLS = [audio_transcribe]

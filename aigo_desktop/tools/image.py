@@ -13,6 +13,7 @@ from aigo_desktop.models.images_request import ImageRequest, NegativePrompt, Pro
 from aigo_desktop.permissions.risk import Risk
 from aigo_desktop.system.no_follow import pinned
 from aigo_desktop.tools.call import Call
+from aigo_desktop.tools.paging import noticed
 from aigo_desktop.tools.tool import Category, tool
 
 _CREATE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
@@ -41,9 +42,7 @@ async def generate_image(
     image = await call.services.images.generate(request, call.progress)
     path = await asyncio.to_thread(_save, image, call.folders.code_folder)
     output: Output = {"path": str(path), "width": image.width, "height": image.height, "model": Path(image.model).name}
-    if image.ignored:
-        output["note"] = f"This model does not use {' or '.join(image.ignored)}."
-    return output
+    return noticed(output, f"This model does not use {' or '.join(image.ignored)}." if image.ignored else "")
 
 
 def _save(image: Image, folder: Path) -> Path:

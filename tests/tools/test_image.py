@@ -56,7 +56,7 @@ async def test_openai_draws_and_the_picture_lands_in_the_sandbox(harness, cloud)
     assert (path.parent, path.suffix) == (harness.app.services.settings.sandbox_folder, ".jpg")
     with Image.open(path) as saved:
         assert saved.size == (made["width"], made["height"]) == (64, 48)
-    assert made["note"] == "This model does not use steps."
+    assert made["notice"] == "This model does not use steps."
     assert "may charge" in harness.preview.effect
 
 

@@ -11,6 +11,7 @@ from aigo_desktop.conversation.previews import Caution, Excerpt, Preview
 from aigo_desktop.conversation.results import ErrorKind, Output, ToolError
 from aigo_desktop.permissions.risk import Risk
 from aigo_desktop.tools.call import Call
+from aigo_desktop.tools.paging import noticed
 from aigo_desktop.tools.tool import Category, tool
 from aigo_desktop.tools.web.addresses import check_reach, parse_url
 
@@ -68,10 +69,8 @@ async def fetch_url(
         "truncated": end < total,
     }
     if end < total:
-        output["next_start_index"] = end
-    if page.note:
-        output["note"] = page.note
-    return output
+        output["next"] = {"start_index": end}
+    return noticed(output, page.notice)
 
 
 def _refusal(host: str, status: int) -> ToolError:

@@ -19,7 +19,7 @@ _NO_TEXT = "The page has no readable text; it may need JavaScript or a login. Se
 class Page:
     title: str
     content: str
-    note: str = ""
+    notice: str = ""
 
 
 def read_page(reply: Reply, raw: bool, check_stopped: Callable[[], None]) -> Page:

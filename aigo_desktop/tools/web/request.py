@@ -14,6 +14,7 @@ from aigo_desktop.permissions.risk import Risk
 from aigo_desktop.system.plain_text import well_formed
 from aigo_desktop.system.wording import readable_size
 from aigo_desktop.tools.call import Call
+from aigo_desktop.tools.paging import noticed
 from aigo_desktop.tools.tool import Category, tool
 from aigo_desktop.tools.web.addresses import check_reach, parse_url
 
@@ -92,11 +93,12 @@ async def http_request(
         "body": (text or "")[:MAX_BODY_LENGTH],
         "truncated": len(text or "") > MAX_BODY_LENGTH,
     }
-    if text is None:
-        output["note"] = f"The body is not text ({reply.describe()})."
-    elif "location" in reply.headers and reply.status // 100 == 3:
-        output["note"] = "The redirect to another site was not followed. Send a new request to follow it."
-    return output
+    redirected = "location" in reply.headers and reply.status // 100 == 3
+    return noticed(
+        output,
+        f"The body is not text ({reply.describe()})." if text is None else "",
+        "The redirect to another site was not followed. Send a new request to follow it." if redirected else "",
+    )
 
 
 def _same_site(approved: "httpx.URL", target: "httpx.URL") -> bool:

@@ -47,7 +47,7 @@ async def test_a_tiny_page_is_read_too(harness, site, html):
 async def test_an_empty_page_says_why_it_may_be_empty(harness, site, html):
     page = await harness.output("fetch_url", url=site.serve("/", html))
     assert page["content"] == ""
-    assert "JavaScript" in page["note"]
+    assert "JavaScript" in page["notice"]
 
 
 @pytest.mark.parametrize(
@@ -83,7 +83,7 @@ async def test_pages_of_a_long_text_join_up(harness, site):
     url, read, start = site.serve("/", "0123456789" * 5, "text/plain"), "", 0
     while start is not None:
         page = await harness.output("fetch_url", url=url, max_length=25, start_index=start)
-        read, start = read + page["content"], page.get("next_start_index")
+        read, start = read + page["content"], page.get("next", {}).get("start_index")
         assert page["truncated"] is (start is not None)
     assert read == "0123456789" * 5
     assert "50 characters" in (await harness.error("fetch_url", url=url, start_index=50)).message
@@ -94,7 +94,7 @@ async def test_pdfs(harness, site, shared_data):
         return site.serve(f"/{name}", (shared_data / f"pdf/{name}.pdf").read_bytes(), "application/octet-stream")
 
     assert "Hello, here is some text" in (await harness.output("fetch_url", url=url("pdflatex-4-pages")))["content"]
-    assert "no text" in (await harness.output("fetch_url", url=url("grayscale-image")))["note"]
+    assert "no text" in (await harness.output("fetch_url", url=url("grayscale-image")))["notice"]
     assert "password" in (await harness.error("fetch_url", url=url("libreoffice-writer-password"))).message
 
 

@@ -35,7 +35,7 @@ async def test_headers_and_body_follow_a_redirect_only_within_the_site(harness, 
     reply = await harness.output("http_request", url=url, method="PUT", body="private")
     assert [(request.target, request.body) for request in site.requests] == [("/", b"private"), ("/moved", b"private")]
     assert reply["status"] == 307
-    assert "not followed" in reply["note"]
+    assert "not followed" in reply["notice"]
 
 
 @pytest.mark.parametrize("headers", [{"A": "1\r\nB: 2"}, {"A B": "1"}, {"Host": "other.test"}, {"content-length": "1"}])
@@ -46,4 +46,4 @@ async def test_a_header_cannot_reshape_the_request(harness, site, headers):
 
 async def test_a_binary_body_is_described(harness, site):
     reply = await harness.output("http_request", url=site.serve("/", bytes(2000), "application/zip"))
-    assert (reply["body"], reply["note"]) == ("", "The body is not text (application/zip, 2.0 kB).")
+    assert (reply["body"], reply["notice"]) == ("", "The body is not text (application/zip, 2.0 kB).")
