@@ -3,8 +3,7 @@ import os
 import pytest
 from filelock import FileLock
 
-from aigo_desktop.storage.settings_store import SettingsStore
-from tests.support.chat_model import CACHE, chat_model_path
+from tests.support.chat_model import CACHE, chat_model_path, make_default
 from tests.support.programs import require_program
 
 
@@ -22,12 +21,7 @@ def chat_model(chat_model_file):
 
 @pytest.fixture
 def local_model(chat_model, paths):
-    """Makes the real model the default, on the built-in engine and at temperature 0, and gives its name."""
-    settings = SettingsStore(paths)
-    settings.set("models.local_files", [str(chat_model)])
-    settings.set("models.llama_server_path", "built-in")
-    settings.set("chat.temperature", 0)
-    return f"local/{chat_model}"
+    return make_default(chat_model, paths)
 
 
 @pytest.fixture(scope="session")

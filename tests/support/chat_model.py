@@ -15,6 +15,8 @@ import platformdirs
 from filelock import FileLock
 from huggingface_hub import snapshot_download
 
+from aigo_desktop.storage.settings_store import SettingsStore
+
 REPOSITORY = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 TEMPLATE = Path(__file__).with_name("smollm2-tools.jinja")
 CACHE = platformdirs.user_cache_path("aigo-desktop-tests", appauthor=False)
@@ -31,6 +33,15 @@ def chat_model_path():
             build(draft := path.with_suffix(".part"))
             draft.replace(path)
     return path
+
+
+def make_default(model, paths):
+    """On the built-in engine and at temperature 0. Gives the model's name."""
+    settings = SettingsStore(paths)
+    settings.set("models.local_files", [str(model)])
+    settings.set("models.llama_server_path", "built-in")
+    settings.set("chat.temperature", 0)
+    return f"local/{model}"
 
 
 def describe_network(writer, config):

@@ -55,7 +55,7 @@ class LibraryPage(Page):
         self._own, self._listed, self._looked_up = (_Rows(host, self._downloaded) for _ in range(3))
         self._file_problem, self._lookup_problem = Banner(), Banner()
         self._nothing = Label("No model yet. Download one below, or add a GGUF file that you have.", "muted", wrap=True)
-        self._name = QLineEdit(placeholderText="owner/repository, or a link to the model")
+        self._name = QLineEdit(placeholderText="A GGUF repository, such as unsloth/Qwen3.5-4B-GGUF, or its link")
         self._name.setAccessibleName("Hugging Face repository")
         self._look_up = Button("Look up", self._find, icon="search")
         self._name.returnPressed.connect(self._look_up.click)
@@ -64,11 +64,12 @@ class LibraryPage(Page):
         own = Section("On this computer")
         add(own.tools, Button("Add a file…", lambda: add_model_file(self, host, self._file_problem), icon="plus"))
         add(own.body, self._file_problem, self._nothing, self._own)
-        self._catalogue = Section("Catalogue", f"Fit is judged by this computer's {_memory()} of memory.")
+        memory = readable_size(total_memory())
+        self._catalogue = Section("Catalogue", f"Fit is judged by this computer's {memory} of memory.")
         add(self._catalogue.body, self._listed)
-        hub = Section("Any model on Hugging Face", "Choose from a repository's GGUF files. The usual choice is first.")
+        hub = Section("Any model on Hugging Face")
         add(hub.body, boxed(row(Stretch(self._name), self._look_up)), self._lookup_problem, self._looked_up)
-        add(self.body, own, self._catalogue, hub)
+        add(self.body, own, hub, self._catalogue)
         follow(self, self._refresh, self._models.on_change, self._models.downloads.on_progress)
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -109,7 +110,3 @@ class LibraryPage(Page):
 
     def _downloaded(self, model: LocalModel) -> None:
         self._host.toast(f"{model.title} is ready")
-
-
-def _memory() -> str:
-    return readable_size(total_memory())

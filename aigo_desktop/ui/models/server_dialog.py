@@ -4,7 +4,7 @@ import asyncio
 from urllib.parse import urlsplit
 
 from pydantic import ValidationError
-from PySide6.QtWidgets import QComboBox, QLayout, QLineEdit, QSpacerItem, QWidget
+from PySide6.QtWidgets import QComboBox, QLayout, QLineEdit, QWidget
 
 from aigo_desktop.models.servers import checked_base_url, checked_key, same_host
 from aigo_desktop.providers.presets import PRESETS, Preset
@@ -66,7 +66,7 @@ class _ServerDialog(Dialog):
         self._get_key = Button("Get a key", lambda: open_link(self._preset.key_url), icon="open")
         self._keys_note, self._status = Label(role="small", wrap=True), Banner()
         self._more = Button("More options", self._show_more, "ghost")
-        self._save = Button("Save" if before else "Connect", lambda: spawn(self._connect(), self), "primary")
+        self._save = Button("", lambda: spawn(self._connect(), self), "primary")
         self._options = boxed(
             column(
                 row(Stretch(_field("Name", self._name)), Stretch(_field("Format", self._format)), spacing=12),
@@ -97,9 +97,10 @@ class _ServerDialog(Dialog):
         return _PRESETS[self._provider.currentIndex()]
 
     def _fit_height(self) -> None:
+        """The dialog grows and shrinks with its message and options, and keeps its width."""
         layout = self.layout()
         assert layout
-        layout.addItem(QSpacerItem(self.minimumWidth() - 44, 0))
+        self.body.addStrut(self.minimumWidth() - 2 * layout.contentsMargins().left())
         layout.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
 
     def _fill_from_preset(self) -> None:
@@ -110,6 +111,7 @@ class _ServerDialog(Dialog):
         self._format.setCurrentText(_FORMATS[preset.kind])
         self._get_key.setVisible(preset.needs_key)
         self._status.say("")
+        self._save.set_label("Save" if self._before else "Connect")
         self._explain_key()
 
     def _fill_from(self, server: ProviderSettings) -> None:

@@ -42,7 +42,7 @@ class Welcome(QWidget):
             ),
             spacing=12,
         )
-        leading = card(self._recommended, divider(), private, spacing=8, margins=(16, 16, 16, 8))
+        leading = card(self._recommended, 6, divider(), private, spacing=8, margins=(16, 16, 16, 8))
         content = column(column(title, subtitle, spacing=4), 6, leading, others, self._problem, spacing=12, margins=16)
         column(scrolling(column(Stretch(), centred(boxed(content), 640), Stretch(), spacing=0)), on=self)
         follow(self, self._refresh, self._models.downloads.on_progress)
@@ -72,4 +72,4 @@ class Welcome(QWidget):
 
 def _option(icon: str, title: str, text: str, button: Button) -> Stretch:
     heading = row(Icon(icon), Stretch(Label(title, "strong", wrap=True)))
-    return Stretch(card(heading, Label(text, "small", wrap=True), Stretch(), row(button, Stretch()), spacing=6))
+    return Stretch(card(heading, Label(text, "small", wrap=True), Stretch(), 6, row(button, Stretch()), spacing=4))
