@@ -56,19 +56,22 @@ def build_deb() -> Path:
         notices = "THIRD-PARTY-LICENCES.txt"
         place(f"/usr/share/doc/{SLUG}/{notices}").symlink_to(HOME / "_internal" / notices)
         size = sum(path.lstat().st_size for path in root.rglob("*"))
-        control = CONTROL.format(architecture=architecture, kilobytes=size // 1024, libraries=_libraries(Path(scratch)))
-        place("/DEBIAN/control").write_text(control, "utf-8")
+        control = place("/DEBIAN/control")
+        libraries = _libraries(place(HOME), Path(scratch))
+        control.write_text(
+            CONTROL.format(architecture=architecture, kilobytes=size // 1024, libraries=libraries), "utf-8"
+        )
         subprocess.check_call(["chmod", "-R", "u=rwX,go=rX", root])
         subprocess.check_call(["dpkg-deb", "--root-owner-group", "-Zzstd", "-z10", "--build", root, package])
     return package
 
 
-def _libraries(scratch: Path) -> str:
+def _libraries(app: Path, scratch: Path) -> str:
     """The system's packages that the app links to. Qt does without a plug-in that cannot load, except the window's."""
-    files = [path for path in FROZEN.rglob("*.so*") if not path.is_symlink()]
+    files = [path for path in app.rglob("*.so*") if not path.is_symlink()]
     needed = [path for path in files if "plugins" not in path.parts or path.name == "libqxcb.so"]
     own_folders = {f"-l{path.parent}" for path in files}
     (scratch / "debian").mkdir()
     (scratch / "debian" / "control").touch()
-    command = ["dpkg-shlibdeps", "-O", "--ignore-missing-info", "--warnings=0", *own_folders, FROZEN / "aigo", *needed]
+    command = ["dpkg-shlibdeps", "-O", "--ignore-missing-info", "--warnings=0", *own_folders, app / "aigo", *needed]
     return subprocess.check_output(list(map(str, command)), cwd=scratch, text=True).strip().partition("=")[2]
