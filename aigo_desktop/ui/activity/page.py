@@ -1,0 +1,175 @@
+"""Lists every tool call on every surface, with a filter and export."""
+
+import asyncio
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
+from PySide6.QtWidgets import QComboBox, QHeaderView, QLineEdit, QTableView
+
+from aigo_desktop.storage.activity import ActivityFilter, ActivityLog
+from aigo_desktop.storage.activity_export import export_csv, export_json
+from aigo_desktop.system.errors import AigoError
+from aigo_desktop.system.wording import counted
+from aigo_desktop.ui.activity.details import CallDetails
+from aigo_desktop.ui.activity.model import TITLES, ActivityModel
+from aigo_desktop.ui.activity.wording import OUTCOME_GROUPS, SURFACES
+from aigo_desktop.ui.host import Host
+from aigo_desktop.ui.kit.banner import Banner
+from aigo_desktop.ui.kit.buttons import Button, Menu
+from aigo_desktop.ui.kit.dialogs import confirm, inform, pick_destination
+from aigo_desktop.ui.kit.labels import Label
+from aigo_desktop.ui.kit.layout import Stretch, add, column, row
+from aigo_desktop.ui.kit.pages import Page
+from aigo_desktop.ui.kit.tasks import spawn
+from aigo_desktop.ui.kit.theme import scaled
+
+# Other processes write to the log too, and can announce nothing.
+POLL_MS = 1000
+_WIDEST_CELLS = {
+    "When": "2000-00-00",
+    "Tool": "audio_transcribe",
+    "From": "aigo tools",
+    "Approved by": "Command line",
+    "Outcome": "Unfinished",
+}
+# On a narrow page these give way to the arguments; the details still show them.
+_NEEDED_WIDTH = {"From": 900, "Approved by": 720}
+
+
+class ActivityPage(Page):
+    def __init__(self, host: Host) -> None:
+        subtitle = "Every tool call from chats, Cowork runs, the command line and REST, and who approved it."
+        super().__init__("Activity", subtitle, scrolls=False, max_width=1200)
+        self._host = host
+        self._log = host.app.activity
+        self._shown: tuple[ActivityFilter, int] | None = None
+        self._loading: asyncio.Task[None] | None = None
+        self._poll = QTimer(self, interval=POLL_MS)
+        self._poll.timeout.connect(self._refresh)
+        self._search = QLineEdit(placeholderText="Filter by tool, file or word", clearButtonEnabled=True)
+        self._search.setAccessibleName("Filter")
+        self._search.textChanged.connect(self._refresh)
+        self._surface = self._choice("From", "From anywhere", SURFACES)
+        self._outcome = self._choice("Outcome", "Any outcome", {group: group for group in OUTCOME_GROUPS})
+        self._model = ActivityModel(self._log)
+        self._table = _table_of(self._model)
+        self._table.selectionModel().selectionChanged.connect(self._show_details)
+        self._details = CallDetails(host, self._table.clearSelection)
+        self._problem = Banner()
+        self._empty = Label(role="muted", wrap=True)
+        self._empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        column(self._empty, margins=24, on=self._table.viewport())
+        self._count = Label(role="muted")
+        self._export = Button("Export", self._offer_formats, icon="export")
+        add(self.tools, self._count, Button("Clear…", self._clear, "ghost"), self._export)
+        self.body.setSpacing(10)
+        filters = row(Stretch(self._search), self._surface, self._outcome)
+        add(self.body, filters, self._problem, Stretch(self._table), self._details)
+        self._details.hide()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._poll.start()
+        self._refresh()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._poll.stop()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        for title, widest in _WIDEST_CELLS.items():
+            position = TITLES.index(title)
+            self._table.setColumnWidth(position, self._table.fontMetrics().horizontalAdvance(widest) + scaled(24))
+            self._table.setColumnHidden(position, self.width() < scaled(_NEEDED_WIDTH.get(title, 0)))
+        self._table.verticalHeader().setDefaultSectionSize(scaled(32))
+
+    def _choice(self, name: str, anything: str, labels: Mapping[str, str]) -> QComboBox:
+        box = QComboBox()
+        box.setAccessibleName(name)
+        for value, label in {"": anything, **labels}.items():
+            box.addItem(label, str(value))
+        box.currentIndexChanged.connect(self._refresh)
+        return box
+
+    def _wanted(self) -> ActivityFilter:
+        outcomes = OUTCOME_GROUPS.get(self._outcome.currentData(), ())
+        return ActivityFilter(self._search.text().strip(), self._surface.currentData(), outcomes)
+
+    def _refresh(self) -> None:
+        is_current = self._shown and self._shown == (self._wanted(), self._log.stamp())
+        if not is_current and (self._loading is None or self._loading.done()):
+            self._loading = spawn(self._load(), self)
+
+    async def _load(self) -> None:
+        """One search at a time: whatever was typed meanwhile is searched next."""
+        try:
+            if self._shown is None:
+                await asyncio.to_thread(self._log.stamp)  # the first use opens the file, and may wait for its lock
+            while (state := (self._wanted(), self._log.stamp())) != self._shown:
+                self._show(await asyncio.to_thread(self._log.matching, state[0]), state[0])
+                self._shown = state
+                if state[0] == self._wanted():
+                    break
+            self._problem.say("")
+        except AigoError as error:
+            self._poll.stop()
+            self._problem.say(str(error), "danger")
+
+    def _show(self, ids: list[int], wanted: ActivityFilter) -> None:
+        bar = self._table.verticalScrollBar()
+        top = bar.value()
+        added = self._model.show(ids)
+        if top and added:  # new calls must not move what the user is reading
+            self._table.updateGeometries()
+            bar.setValue(top + added)
+        is_filtered = wanted != ActivityFilter()
+        self._count.setText(counted(len(ids), "match", "matches") if is_filtered else counted(len(ids), "call"))
+        self._empty.setText("No call matches the filter." if is_filtered else "No tool has been called yet.")
+        self._empty.setVisible(not ids)
+        self._export.setEnabled(bool(ids))
+        self._show_details()
+
+    def _show_details(self) -> None:
+        selected = self._table.selectionModel().selectedRows()
+        self._details.show_entry(self._model.entry(selected[0].row()) if selected else None)
+
+    def _offer_formats(self) -> None:
+        menu = Menu(self)
+        menu.add("CSV, for a spreadsheet", lambda: self._save("csv", export_csv), "table")
+        menu.add("JSON, for a program", lambda: self._save("json", export_json), "code")
+        menu.popup_under(self._export)
+
+    async def _save(self, suffix: str, export: Callable[[ActivityLog, Sequence[int], Path], None]) -> None:
+        ids = self._model.ids
+        name_filter = f"{suffix.upper()} (*.{suffix})"
+        if path := await pick_destination(self, "Export activity", f"aigo-activity.{suffix}", name_filter):
+            try:
+                await asyncio.to_thread(export, self._log, ids, path)
+            except OSError as error:
+                advice = "Close it in other programs, or choose another folder."
+                await inform(self, "Not exported", f"{path} could not be written: {error.strerror}. {advice}")
+            else:
+                self._host.toast(f"Exported {counted(len(ids), 'call')}")
+
+    async def _clear(self) -> None:
+        text = "This removes the record of every call, also those that the filter hides. Conversations and Undo stay."
+        if await confirm(self, "Clear the activity log?", text, "Clear log", destructive=True):
+            await asyncio.to_thread(self._log.clear)
+            self._refresh()
+
+
+def _table_of(model: ActivityModel) -> QTableView:
+    table = QTableView(showGrid=False, wordWrap=False)
+    table.setAccessibleName("Tool calls")
+    table.setModel(model)
+    table.setTabKeyNavigation(False)
+    table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+    table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+    table.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerItem)
+    table.verticalHeader().hide()
+    header = table.horizontalHeader()
+    header.setSectionsClickable(False)
+    header.setHighlightSections(False)
+    header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+    header.setSectionResizeMode(TITLES.index("Arguments"), QHeaderView.ResizeMode.Stretch)
+    return table

@@ -1,0 +1,32 @@
+import signal
+import sys
+
+import pytest
+
+from tests.support.command import aigo
+from tests.support.rest import aigo_serve, client_of, execute
+
+
+async def test_it_serves_on_loopback_with_the_stored_token_and_follows_settings(folder):
+    (folder / "notes.txt").write_text("4711")
+    with aigo_serve("--folder", folder, DISPLAY="", QT_QPA_PLATFORM="none") as (process, url):
+        assert url.startswith("http://127.0.0.1:")
+        token = aigo("serve", "--print-token").stdout.strip()
+        async with client_of(url, token) as client:
+            assert "4711" in (await execute(client, "read_file", path="notes.txt")).json()["output"]["content"]
+            aigo("config", "set", "tools.disabled", "read_file")
+            assert (await execute(client, "read_file", path="notes.txt")).json()["error"]["kind"] == "blocked"
+        second = aigo("serve", "--port", url.rpartition(":")[2])
+        assert (second.returncode, "is in use" in second.stderr) == (1, True)
+        process.terminate()
+        assert token not in process.stdout.read()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send these signals to one process")
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_ends_it_cleanly_and_it_never_imported_qt(number, capfd):
+    with aigo_serve(PYTHONPROFILEIMPORTTIME="1") as (process, _):
+        process.send_signal(number)
+        assert process.wait(30) == 0
+    errors = capfd.readouterr().err
+    assert "uvicorn" in errors and "PySide6" not in errors and "Traceback" not in errors
