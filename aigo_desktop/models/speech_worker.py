@@ -65,7 +65,9 @@ def _download(download: Download, folder: Path) -> None:
     truststore.inject_into_ssl()
     from filelock import FileLock
     from huggingface_hub import snapshot_download
+    from huggingface_hub.utils.tqdm import disable_progress_bars
 
+    disable_progress_bars()
     partial = folder.with_name(f"{folder.name}.partial")
     partial.mkdir(parents=True, exist_ok=True)
     ended = threading.Event()

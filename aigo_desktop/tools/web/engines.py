@@ -53,7 +53,13 @@ async def _get(
     for pause in (*BACK_OFF, None):
         try:
             async with asyncio.timeout(TIME_LIMIT):
-                response = await client.get(url, params=parameters, headers={"Accept": "application/json"} | headers)
+                # A redirect would take a key along.
+                response = await client.get(
+                    url,
+                    params=parameters,
+                    headers={"Accept": "application/json"} | headers,
+                    follow_redirects=not headers,
+                )
         except TimeoutError as error:
             raise ToolError(ErrorKind.TIMEOUT, f"{engine} took too long to answer. Try again later.") from error
         except httpx.HTTPError as error:

@@ -36,7 +36,9 @@ class Reply:
 
     def text(self) -> str | None:
         """None for binary data."""
-        text = html_to_unicode(self.headers.get("content-type"), self.data)[1]
+        # JSON is UTF-8, whatever a <meta> tag in one of its strings says.
+        declared = "charset=utf-8" if self.media_type.endswith("json") else ""
+        text = html_to_unicode(f"{self.headers.get('content-type', '')}; {declared}", self.data)[1]
         return None if "\0" in text[:_BINARY_SAMPLE] else text
 
     def describe(self) -> str:

@@ -55,8 +55,8 @@ async def fetch_url(
     reply = await exchange(parse_url(url), allowed, headers={"Accept": _ACCEPT})
     if reply.status >= HTTPStatus.MULTIPLE_CHOICES:
         raise _refusal(reply.url.host, reply.status)
-    page = await asyncio.to_thread(read_page, reply, raw, call.check_stopped)
-    total = len(page.content)
+    page = await read_page(reply, raw, call.check_stopped)
+    total = len(page.text)
     if start_index and start_index >= total:
         raise ToolError(ErrorKind.INVALID_ARGUMENTS, f"start_index is past the end: there are {total} characters.")
     end = start_index + min(max_length, MAX_LENGTH)
@@ -64,7 +64,7 @@ async def fetch_url(
         "url": str(reply.url),
         "title": page.title[:MAX_TITLE_LENGTH],
         "content_type": reply.media_type,
-        "content": page.content[start_index:end],
+        "content": page.text[start_index:end],
         "total_length": total,
         "truncated": end < total,
     }

@@ -1,59 +1,56 @@
 """Turns what a server sent into text worth reading."""
 
+import asyncio
+import json
+import subprocess
 from collections.abc import Callable
-from dataclasses import dataclass
-from urllib.parse import urljoin
-
-import trafilatura
 
 from aigo_desktop.conversation.results import ErrorKind, ToolError
-from aigo_desktop.tools.documents.extraction import pdf_text
+from aigo_desktop.system.process_tree import start_tree
+from aigo_desktop.system.workers import worker_command
+from aigo_desktop.tools.documents.extraction import DocumentText, pdf_text
+from aigo_desktop.tools.web.article_worker import find_article
 from aigo_desktop.tools.web.exchange import Reply
 
-MAX_HTML_LENGTH = 5_000_000
+# Up to here, finding the article is quicker than starting a process. Beyond, it must be possible to stop it.
+LONGEST_FOR_A_THREAD = 500_000
+ARTICLE_TIME_LIMIT = 60
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
 _NO_TEXT = "The page has no readable text; it may need JavaScript or a login. Set raw to see its HTML."
 
 
-@dataclass(frozen=True)
-class Page:
-    title: str
-    content: str
-    notice: str = ""
-
-
-def read_page(reply: Reply, raw: bool, check_stopped: Callable[[], None]) -> Page:
-    """Blocks. Raises ToolError."""
+async def read_page(reply: Reply, raw: bool, check_stopped: Callable[[], None]) -> DocumentText:
+    """Raises ToolError."""
     if reply.data.startswith(b"%PDF-") or reply.media_type == "application/pdf":
-        document = pdf_text(reply.data, check_stopped)
-        return Page(document.title, document.text, document.notice)
-    text = reply.text()
+        return await asyncio.to_thread(pdf_text, reply.data, check_stopped)
+    text = await asyncio.to_thread(reply.text)
     if text is None:
         raise ToolError(
             ErrorKind.FAILED, f"This is not a page, text or PDF ({reply.describe()}), so it cannot be read."
         )
-    is_html = reply.media_type in _HTML_TYPES or (not reply.media_type and "<html" in text[:1000].lower())
-    return _article(text, str(reply.url)) if is_html and not raw else Page("", text)
+    if raw or not (reply.media_type in _HTML_TYPES or (not reply.media_type and "<html" in text[:1000].lower())):
+        return DocumentText(text)
+    url = str(reply.url.copy_with(fragment=None))
+    if len(text) <= LONGEST_FOR_A_THREAD:
+        title, article = await asyncio.to_thread(find_article, text, url)
+    else:
+        title, article = await _find_article_in_child(text, url)
+    return DocumentText(article, "" if article else _NO_TEXT, title=title)
 
 
-def _article(html: str, url: str) -> Page:
-    # The tag may be left out of a page, but trafilatura turns away a short one without it.
-    tree = trafilatura.load_html(("" if "html" in html[:50].lower() else "<html>") + html[:MAX_HTML_LENGTH])
-    if tree is None:
-        return Page("", "", _NO_TEXT)
-    title = " ".join((tree.findtext(".//title") or "").split())
-    base = next((_joined(url, each.get("href")) for each in tree.iterfind(".//base[@href]")), url)
-    for link in tree.iterfind(".//a[@href]"):
-        link.set("href", _joined(base, link.get("href")))
-    content = trafilatura.extract(tree, output_format="markdown", include_links=True) or trafilatura.html2txt(tree)
-    if not content:
-        return Page(title, "", _NO_TEXT)
-    cut = f"Only the first {MAX_HTML_LENGTH:,} characters of the page's HTML were read."
-    return Page(title, content, cut if len(html) > MAX_HTML_LENGTH else "")
-
-
-def _joined(base: str, link: str | None) -> str:
+async def _find_article_in_child(html: str, url: str) -> list[str]:
+    request = await asyncio.to_thread(lambda: json.dumps([html, url]).encode())
+    command = worker_command("tools.web.article_worker")
     try:
-        return urljoin(base, (link or "").strip())
-    except ValueError:
-        return ""
+        async with (
+            await start_tree(command, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL) as worker,
+            asyncio.timeout(ARTICLE_TIME_LIMIT),
+        ):
+            assert worker.stdin
+            assert worker.stdout
+            worker.stdin.write(request)
+            worker.stdin.close()
+            found: list[str] = await asyncio.to_thread(json.loads, await worker.stdout.read())
+            return found
+    except (TimeoutError, ValueError) as error:
+        raise ToolError(ErrorKind.TOO_LARGE, "The page is too complex to read. Set raw to see its HTML.") from error

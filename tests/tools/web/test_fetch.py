@@ -6,7 +6,7 @@ import lxml.html
 import pytest
 
 from aigo_desktop.conversation.results import ErrorKind
-from aigo_desktop.tools.web import exchange
+from aigo_desktop.tools.web import exchange, pages
 from tests.support.harness import until
 
 SENTENCES = "Otters hold hands while they sleep, so that the current does not carry them apart. " * 6
@@ -17,12 +17,25 @@ ARTICLE = f"""<!doctype html><html><head><title>On  otters</title><script>var tr
 <footer>All rights reserved</footer></body></html>"""
 
 
-async def test_a_page_becomes_its_article_in_markdown_with_whole_links(harness, site):
-    page = await harness.output("fetch_url", url=site.serve("/animals/river/otters", ARTICLE))
+@pytest.mark.parametrize("padding", [0, pages.LONGEST_FOR_A_THREAD], ids=["on a thread", "in a child"])
+async def test_a_page_becomes_its_article_in_markdown_with_whole_links(harness, site, padding):
+    page = await harness.output("fetch_url", url=site.serve("/animals/river/otters", ARTICLE + " " * padding))
     assert (page["title"], page["truncated"]) == ("On otters", False)
     assert "## Food" in page["content"]
     assert f"[the field notes]({site.url}/animals/notes?a=1&b=2)" in page["content"]
     assert not re.search("tracking|our shop|rights reserved", page["content"])
+
+
+async def test_a_list_of_links_keeps_their_addresses(harness, site):
+    items = "".join(f"<li><a href='{number}.pdf'>Report {number}</a></li>" for number in range(30))
+    page = await harness.output("fetch_url", url=site.serve("/", f"<html><body><h1>Index</h1><ul>{items}</ul>"))
+    assert f"[Report 7](<{site.url}/7.pdf>)" in page["content"]
+
+
+async def test_a_page_that_takes_too_long_to_read_is_given_up(harness, site, monkeypatch):
+    monkeypatch.setattr(pages, "ARTICLE_TIME_LIMIT", 0.05)
+    error = await harness.error("fetch_url", url=site.serve("/", "<p>A paragraph of words.</p>" * 50_000))
+    assert "Set raw" in error.message
 
 
 @pytest.mark.parametrize("name", ["v8-blog", "wikipedia"])
@@ -52,7 +65,11 @@ async def test_an_empty_page_says_why_it_may_be_empty(harness, site, html):
 
 @pytest.mark.parametrize(
     ("body", "kind", "raw"),
-    [("a <b> *c*\n  d", "text/plain", False), ('{"é": 1}', "application/json", False), (ARTICLE, "text/html", True)],
+    [
+        ("a <b> *c*\n  d", "text/plain", False),
+        ('"<meta charset=latin1>é"', "application/json", False),
+        (ARTICLE, "text/html", True),
+    ],
     ids=["text", "json", "raw"],
 )
 async def test_other_text_comes_unchanged(harness, site, body, kind, raw):

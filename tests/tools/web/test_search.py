@@ -72,6 +72,15 @@ async def test_a_wrong_key_says_where_to_change_it(harness, site):
     assert "stored-key" not in error.message
 
 
+async def test_only_a_search_without_a_key_follows_a_redirect(harness, app, site):
+    moved = site.serve("/moved", {"results": []})
+    site.redirect(BRAVE, moved)
+    await harness.error("web_search", query="a")
+    assert len(site.requests) == 1
+    app.services.settings.set("web.searxng_url", site.redirect("/search", moved))
+    assert await harness.output("web_search", query="a") == {"results": []}
+
+
 async def test_with_no_engine_it_says_where_to_set_one_and_asks_nobody(harness, app):
     app.services.secrets.set("brave", "")
     error = await harness.error("web_search", query="a")
