@@ -7,7 +7,9 @@ import pytest
 
 
 @pytest.fixture(autouse=True)
-def _no_links(monkeypatch):
+def _no_links(tmp_path, monkeypatch):
+    """After `tmp_path`, because pytest makes a link of its own to it."""
+
     def skip(*_, **__):
         pytest.skip("Wine reports a symbolic link as made, and makes none")
 
