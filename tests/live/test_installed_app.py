@@ -17,6 +17,7 @@ from PIL import Image
 
 from aigo_desktop import __version__
 from tests.support import mcp_server
+from tests.support.gguf_files import write_babbling_model
 from tests.support.harness import until
 from tests.support.model_server import call
 from tests.support.speech import WORDS, built_model, speak
@@ -98,6 +99,12 @@ def test_an_mcp_server_inherits_nothing_of_the_bundle(folder):
     (folder / "mcp.json").write_text(json.dumps({"mcpServers": {"s": mcp_server.entry()}}))
     aigo("config", "set", "mcp.config_path", str(folder / "mcp.json"))
     assert "_internal" not in output("s__environment")["text"]
+
+
+def test_the_built_in_engine_loads_a_model(folder):
+    write_babbling_model(folder / "tiny.gguf")
+    aigo("config", "set", "models.llama_server_path", "built-in")
+    assert "tiny" in aigo("models", "check", str(folder / "tiny.gguf"))
 
 
 def test_a_run_changes_a_file_and_is_undone(paths, folder, model_server):
