@@ -1,18 +1,20 @@
 """The table's rows. It holds their ids, and reads only the entries that are looked at."""
 
 import time
-from collections.abc import Callable
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtGui import QColor
 
+from aigo_desktop.conversation.arguments import arguments_or_empty
 from aigo_desktop.storage.activity import ActivityEntry, ActivityLog
 from aigo_desktop.system.plain_text import reveal_hidden
+from aigo_desktop.tools.registry import Registry
 from aigo_desktop.ui.activity.wording import approver_of, outcome_of, surface_of, tone_of
 from aigo_desktop.ui.kit.theme import colors
 
 Index = QModelIndex | QPersistentModelIndex
+TITLES = ("When", "Tool", "Action", "From", "Approved by", "Outcome")
 _TOP = QModelIndex()
 _ROWS_PER_READ = 50
 _MOST_ENTRIES_KEPT = 500
@@ -24,28 +26,19 @@ def _when(entry: ActivityEntry) -> str:
     return time.strftime("%H:%M:%S" if moment[:3] == time.localtime()[:3] else "%Y-%m-%d", moment)
 
 
-COLUMNS: dict[str, Callable[[ActivityEntry], str]] = {
-    "When": _when,
-    "Tool": lambda entry: entry.tool,
-    "Arguments": lambda entry: entry.arguments,
-    "From": surface_of,
-    "Approved by": approver_of,
-    "Outcome": outcome_of,
-}
-TITLES = list(COLUMNS)
-
-
 class ActivityModel(QAbstractTableModel):
-    def __init__(self, log: ActivityLog) -> None:
+    def __init__(self, log: ActivityLog, registry: Registry) -> None:
         super().__init__()
         self._log = log
+        self._registry = registry
+        self._cells: dict[ActivityEntry, list[str]] = {}
         self._entries: dict[int, ActivityEntry] = {}
         self.ids: list[int] = []
 
     def show(self, ids: list[int]) -> int:
         """Gives the number of rows added on top, in which case the selection is kept."""
         added = len(ids) - len(self.ids)
-        self._entries.clear()
+        self._forget()
         if not self.ids or added < 0 or ids[added:] != self.ids:
             self.beginResetModel()
             self.ids = ids
@@ -63,7 +56,7 @@ class ActivityModel(QAbstractTableModel):
             return None
         if self.ids[row] not in self._entries:
             if len(self._entries) > _MOST_ENTRIES_KEPT:
-                self._entries.clear()
+                self._forget()
             first = row - row % _ROWS_PER_READ
             self._entries |= self._log.entries(self.ids[first : first + _ROWS_PER_READ])
         return self._entries.get(self.ids[row])
@@ -81,8 +74,27 @@ class ActivityModel(QAbstractTableModel):
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         title = TITLES[index.column()]
         if role == Qt.ItemDataRole.DisplayRole and (entry := self.entry(index.row())):
-            return " ".join(reveal_hidden(COLUMNS[title](entry)[:_LONGEST_CELL]).split())
-        if role == Qt.ItemDataRole.ForegroundRole and title != "Tool" and (entry := self.entry(index.row())):
+            return self._cells_of(entry)[index.column()]
+        if role == Qt.ItemDataRole.ForegroundRole and title != "Action" and (entry := self.entry(index.row())):
             tone = tone_of(entry) if title == "Outcome" else "neutral"
             return QColor(colors().muted if tone == "neutral" else getattr(colors(), tone))
         return None
+
+    def _cells_of(self, entry: ActivityEntry) -> list[str]:
+        if entry not in self._cells:
+            tool, arguments = self._registry.find(entry.tool), arguments_or_empty(entry.arguments)
+            action = tool.summarise(arguments) if tool and (arguments or entry.arguments in ("", "{}")) else ""
+            cells = (
+                _when(entry),
+                entry.tool,
+                action or f"{entry.tool} {entry.arguments}",
+                surface_of(entry),
+                approver_of(entry),
+                outcome_of(entry),
+            )
+            self._cells[entry] = [" ".join(reveal_hidden(cell[:_LONGEST_CELL]).split()) for cell in cells]
+        return self._cells[entry]
+
+    def _forget(self) -> None:
+        self._entries.clear()
+        self._cells.clear()

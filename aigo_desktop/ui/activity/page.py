@@ -34,8 +34,8 @@ _WIDEST_CELLS = {
     "Approved by": "Command line",
     "Outcome": "Unfinished",
 }
-# On a narrow page these give way to the arguments; the details still show them.
-_NEEDED_WIDTH = {"From": 900, "Approved by": 720}
+# On a narrow page these give way to the action; the details still show them.
+_NEEDED_WIDTH = {"From": 900, "Tool": 760}
 
 
 class ActivityPage(Page):
@@ -48,14 +48,14 @@ class ActivityPage(Page):
         self._loading: asyncio.Task[None] | None = None
         self._poll = QTimer(self, interval=POLL_MS)
         self._poll.timeout.connect(self._refresh)
-        self._search = QLineEdit(placeholderText="Filter by tool, file or word", clearButtonEnabled=True)
+        self._search = QLineEdit(placeholderText="Filter", clearButtonEnabled=True)
         self._search.setAccessibleName("Filter")
         self._search.textChanged.connect(self._refresh)
         self._surface = self._choice("From", "From anywhere", SURFACES)
         self._outcome = self._choice("Outcome", "Any outcome", {group: group for group in OUTCOME_GROUPS})
-        self._model = ActivityModel(self._log)
+        self._model = ActivityModel(self._log, host.app.registry)
         self._table = _table_of(self._model)
-        self._table.selectionModel().selectionChanged.connect(self._show_details)
+        self._table.selectionModel().selectionChanged.connect(self._selected)
         self._details = CallDetails(host, self._table.clearSelection)
         self._problem = Banner()
         self._empty = Label(role="muted", wrap=True)
@@ -129,6 +129,11 @@ class ActivityPage(Page):
         self._export.setEnabled(bool(ids))
         self._show_details()
 
+    def _selected(self) -> None:
+        self._show_details()
+        if self._details.isVisible():  # they have just taken room from the table
+            QTimer.singleShot(0, self, lambda: self._table.scrollTo(self._table.currentIndex()))
+
     def _show_details(self) -> None:
         selected = self._table.selectionModel().selectedRows()
         self._details.show_entry(self._model.entry(selected[0].row()) if selected else None)
@@ -171,5 +176,5 @@ def _table_of(model: ActivityModel) -> QTableView:
     header.setSectionsClickable(False)
     header.setHighlightSections(False)
     header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
-    header.setSectionResizeMode(TITLES.index("Arguments"), QHeaderView.ResizeMode.Stretch)
+    header.setSectionResizeMode(TITLES.index("Action"), QHeaderView.ResizeMode.Stretch)
     return table
