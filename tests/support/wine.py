@@ -1,17 +1,12 @@
-"""A pytest plug-in for packaging/wine.sh, which skips the tests that Wine would only pretend to run."""
-
-import os
-from pathlib import Path
+"""A pytest plug-in for packaging/wine.sh, which skips a test as soon as it needs what Wine only pretends to do."""
 
 import pytest
 
+PRETENDED = ("os.symlink", "pathlib.Path.symlink_to", "psutil.Process.net_connections")
+
 
 @pytest.fixture(autouse=True)
-def _no_links(tmp_path, monkeypatch):
+def _skip_the_pretended(tmp_path, monkeypatch):
     """After `tmp_path`, because pytest makes a link of its own to it."""
-
-    def skip(*_, **__):
-        pytest.skip("Wine reports a symbolic link as made, and makes none")
-
-    monkeypatch.setattr(os, "symlink", skip)
-    monkeypatch.setattr(Path, "symlink_to", skip)
+    for name in PRETENDED:
+        monkeypatch.setattr(name, lambda *_, name=name, **__: pytest.skip(f"{name} does nothing under Wine"))
