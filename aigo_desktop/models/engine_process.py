@@ -96,6 +96,8 @@ def explain_exit(code: int | None, output: str) -> str:
             "This processor lacks instructions that the engine needs (AVX2, on Intel and AMD). Install llama.cpp's "
             "llama-server, built for this processor, or connect a server or cloud model in Settings → Models."
         )
+    if "libgomp.so.1: cannot open" in output:
+        return "The engine needs the OpenMP library. Install the package libgomp1 (libgomp on Fedora), then retry."
     if "corrupted or incomplete" in output:
         return "Its file is damaged or incomplete. Remove it from the Model Library and download it again."
     if unknown := re.search(r"unknown (?:model architecture|pre-tokenizer type): '(.*?)'", output):

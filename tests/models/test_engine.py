@@ -140,7 +140,8 @@ async def test_a_wrong_program_path_names_the_setting(app, name, tmp_path):
     [
         (0xC000001D, "", "AVX2"),
         (1, "ggml_backend_cpu_buffer_type_alloc_buffer: failed to allocate buffer", "not enough memory"),
-        (1, "Traceback\nImportError: libgomp.so.1: not found", "libgomp.so.1"),
+        (1, "ImportError: libgomp.so.1: cannot open shared object file", "Install the package libgomp1"),
+        (1, "Traceback\nRuntimeError: Something new", "code 1 and said “Something new”"),
     ],
 )
 def test_other_endings(code, output, cause):
