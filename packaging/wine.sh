@@ -14,6 +14,7 @@ export WINEPATH="Z:$python;Z:$python/Library/bin"
 # Wine passes on a QT_ variable only with this prefix.
 export WINEQT_QPA_PLATFORM="${WINEQT_QPA_PLATFORM:-offscreen}" WINEQT_QPA_FONTDIR="Z:/usr/share/fonts/truetype/dejavu"
 export PYTEST_ADDOPTS="-p tests.support.wine -p no:cacheprovider"
+export AIGO_SHARED_DATA="Z:${AIGO_SHARED_DATA:-$PWD/../shared/data}"
 unset PYTHONPATH
 
 if [ ! -e "$python/python.exe" ]; then

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 
 from aigo_desktop.storage.paths import DataPaths
 from aigo_desktop.storage.secrets import Secrets
@@ -48,6 +49,11 @@ class McpServers:
             server.begin()
         for server in chosen:
             await server.settled()
+
+    async def start_within(self, seconds: float) -> None:
+        """Starts every server, and leaves the slow ones connecting."""
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self.start(), seconds)
 
     async def close(self) -> None:
         self._closed = True

@@ -47,6 +47,7 @@ async def test_a_silent_server_holds_up_no_other_and_ends_with_the_app(app, harn
     await app.mcp.save({name: ServerConfig.checked(entry) for name, entry in entries.items()})
     await app.mcp.start(["calculator", "good__echo"])
     assert await harness.output("good__echo", text="a") == {"text": "a"}
+    await app.mcp.start_within(0.05)
     assert app.mcp.problems() == ["MCP server silent: It is still starting."]
     [silent] = processes(await until(lambda: pid_file.exists() and pid_file.read_text()))
     await app.mcp.close()
