@@ -9,7 +9,7 @@ from aigo_desktop.app import running_app
 from aigo_desktop.storage.paths import DataPaths
 from tests.support.harness import Harness
 
-pytest_plugins = ["tests.support.model_server", "tests.support.qt"]
+pytest_plugins = ["tests.support.hub_server", "tests.support.model_server", "tests.support.qt", "tests.support.window"]
 
 PROJECT = Path(__file__).parent.parent
 

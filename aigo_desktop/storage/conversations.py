@@ -98,6 +98,17 @@ class ConversationStore:
     def message(self, message_id: int) -> Message:
         return self._load("m.id = ?", message_id)[0]
 
+    def has_message(self, message_id: int) -> bool:
+        return bool(self._database.query("SELECT 1 FROM messages WHERE id = ?", [message_id]))
+
+    def totals(self, conversation_id: str) -> tuple[float, int]:
+        """The seconds and tokens that its replies took, on every branch."""
+        sql = """SELECT total(json_extract(body, '$.duration')),
+            total(json_extract(body, '$.usage.input_tokens') + json_extract(body, '$.usage.output_tokens'))
+            FROM messages WHERE conversation_id = ?"""
+        seconds, tokens = self._database.query(sql, [conversation_id])[0]
+        return seconds, int(tokens)
+
     def history(self, conversation_id: str) -> list[Message]:
         return self._load("m.conversation_id = ? AND m.active = 1", conversation_id)
 

@@ -35,3 +35,8 @@ def reveal_hidden(text: str) -> str:
         return f"⟦U+{ord(character):04X}⟧" if hidden else character
 
     return _NOT_PLAIN_ASCII.sub(spell, text.replace("\r\n", "\n"))
+
+
+def reveal_in_line(text: str) -> str:
+    """For a name or path, in which a line break could pass for the start of another entry."""
+    return reveal_hidden(text.replace("\r", "⟦U+000D⟧").replace("\n", "⟦U+000A⟧"))

@@ -9,12 +9,13 @@ from tests.support.harness import until
 
 
 def qt_event_loop():
-    import qasync
     from PySide6.QtWidgets import QApplication
+
+    from aigo_desktop.ui.event_loop import new_event_loop
 
     application = QApplication.instance() or QApplication([])
     application.setQuitOnLastWindowClosed(False)
-    return qasync.QEventLoop(application)
+    return new_event_loop(application)
 
 
 class FakeWindow:

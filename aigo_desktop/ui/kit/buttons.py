@@ -3,8 +3,8 @@
 from typing import Literal
 
 from PySide6.QtCore import QEvent, QSize, Qt
-from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QAbstractButton, QCheckBox, QMenu, QPushButton, QToolButton, QWidget
+from PySide6.QtGui import QAction, QWheelEvent
+from PySide6.QtWidgets import QAbstractButton, QCheckBox, QComboBox, QMenu, QPushButton, QToolButton, QWidget
 
 from aigo_desktop.ui.kit.icons import icon as make_icon
 from aigo_desktop.ui.kit.labels import set_tooltip
@@ -78,6 +78,34 @@ class IconButton(QToolButton):
         if event.type() == QEvent.Type.StyleChange:
             _draw_icon(self, self._icon, self._icon_color, self._size)
         super().changeEvent(event)
+
+
+class LayoutButton(QPushButton):
+    """A button whose face is a layout of labels and icons."""
+
+    def __init__(self, style_name: str, name: str) -> None:
+        super().__init__()
+        self.setObjectName(style_name)
+        self.setAccessibleName(name)
+        _prepare(self, None)
+
+    def sizeHint(self) -> QSize:
+        return QWidget.sizeHint(self)
+
+    def minimumSizeHint(self) -> QSize:
+        return QWidget.minimumSizeHint(self)
+
+
+class ComboBox(QComboBox):
+    def __init__(self, choices: list[str], current: int = 0) -> None:
+        super().__init__()
+        self.addItems(choices)
+        self.setCurrentIndex(current)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        """Scrolling a page must not change the settings that pass under the pointer."""
+        event.ignore()
 
 
 class CheckBox(QCheckBox):

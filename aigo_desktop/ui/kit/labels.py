@@ -2,7 +2,7 @@
 
 import html
 import re
-from typing import Literal
+from typing import Literal, TypeVar
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
@@ -13,12 +13,19 @@ from aigo_desktop.ui.kit.theme import monospace
 Role = Literal[
     "body", "strong", "muted", "small", "caption", "heading", "title", "danger", "warning", "success", "mono"
 ]
+Widget = TypeVar("Widget", bound=QWidget)
 Tone = Literal["neutral", "accent", "success", "warning", "caution", "danger"]
 RISK_TONES: dict[str, Tone] = {"low": "success", "medium": "warning", "high": "caution", "critical": "danger"}
 
 _LONG_WORD = re.compile(r"\S{28,}")
 _BREAK = "\u200b"
 _MAX_TOOLTIP = 2000
+
+
+def named(widget: Widget, name: str) -> Widget:
+    """Gives it the name that a screen reader says."""
+    widget.setAccessibleName(name)
+    return widget
 
 
 def set_tooltip(widget: QWidget, text: str) -> None:
@@ -98,6 +105,7 @@ class Chip(Label):
         super().__init__(text)
         self.setProperty("role", "chip")
         self.setProperty("tone", tone)
+        self.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
 
     def set_state(self, text: str, tone: Tone) -> None:

@@ -32,6 +32,19 @@ def perform(action: Action, owner: QObject | None = None) -> None:
         spawn(result, owner)
 
 
+class Latest:
+    """Work of which only the newest matters, such as a search while the user types."""
+
+    def __init__(self, owner: QObject) -> None:
+        self._owner = owner
+        self._task: asyncio.Task[None] | None = None
+
+    def start(self, coroutine: Coroutine[Any, Any, None]) -> None:
+        if self._task:
+            self._task.cancel()
+        self._task = spawn(coroutine, self._owner)
+
+
 async def cancel_spawned() -> None:
     """Ends every spawned task but the caller's own, and waits until each has cleaned up."""
     while tasks := _running - {asyncio.current_task()}:

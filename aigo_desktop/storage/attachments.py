@@ -1,0 +1,60 @@
+"""Copies what the user attaches to where the conversation's tools and code can read it."""
+
+import io
+import mimetypes
+import os
+import shutil
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+from aigo_desktop.conversation.messages import Attachment
+from aigo_desktop.system.errors import AigoError
+from aigo_desktop.system.no_follow import pinned
+from aigo_desktop.system.wording import readable_size
+
+MAX_BYTES = 2_000_000_000
+_CREATE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
+
+
+@dataclass(frozen=True)
+class Pending:
+    """A file, or pasted bytes that have only a name."""
+
+    path: Path
+    data: bytes | None = None
+
+
+def copy_in(pending: Pending, code_folder: Path, conversation_id: str) -> Attachment:
+    """Blocks. Follows no link that code may have left in the sandbox, and replaces nothing."""
+    path = pending.path
+    folder = code_folder / "attachments" / conversation_id
+    try:
+        if pending.data is None and (size := path.stat().st_size) > MAX_BYTES:
+            raise AigoError(
+                f"{path.name} is {readable_size(size)}, and an attachment can be {readable_size(MAX_BYTES)}. "
+                "Permit its folder instead, so that it is read where it is."
+            )
+        code_folder.mkdir(parents=True, exist_ok=True)
+        for each in (folder.parent, folder):
+            with pinned(each) as (name, parent), suppress(FileExistsError):
+                os.mkdir(name, dir_fd=parent)
+        with path.open("rb") if pending.data is None else io.BytesIO(pending.data) as source:
+            copy, descriptor = _create_unused(folder / path.name)
+            with os.fdopen(descriptor, "wb") as target:
+                shutil.copyfileobj(source, target)
+    except OSError as error:
+        raise AigoError(
+            f"{path.name} could not be attached: {error.strerror}. Remove it, or attach it again."
+        ) from error
+    return Attachment(str(copy), mimetypes.guess_type(path.name)[0] or "application/octet-stream")
+
+
+def _create_unused(wanted: Path) -> tuple[Path, int]:
+    numbered = (wanted.with_stem(f"{wanted.stem} ({number})") for number in count(2))
+    path = wanted
+    while True:
+        with pinned(path) as (name, parent), suppress(FileExistsError):
+            return path, os.open(name, _CREATE, 0o600, dir_fd=parent)
+        path = next(numbered)

@@ -1,0 +1,1 @@
+"""The chat page: composing, and the state of each open conversation."""

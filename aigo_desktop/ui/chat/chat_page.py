@@ -1,0 +1,156 @@
+"""The chat page: a header, the transcript or an empty state, the composer, and the drawer."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QButtonGroup, QStackedLayout, QWidget
+
+from aigo_desktop.conversation.messages import Mode
+from aigo_desktop.ui.approval.presenter import ApprovalPresenter
+from aigo_desktop.ui.chat.composer_controls import ComposerControls
+from aigo_desktop.ui.chat.drawer import Drawer
+from aigo_desktop.ui.chat.empty_state import EmptyState
+from aigo_desktop.ui.chat.find_bar import FindBar
+from aigo_desktop.ui.chat.open_chat import OpenChat
+from aigo_desktop.ui.host import Host
+from aigo_desktop.ui.kit.buttons import Button, IconButton
+from aigo_desktop.ui.kit.labels import Chip, ElidedLabel, set_tooltip
+from aigo_desktop.ui.kit.layout import Stretch, add, boxed, column, row
+from aigo_desktop.ui.kit.tasks import spawn
+from aigo_desktop.ui.shell import Shell
+from aigo_desktop.ui.transcript.transcript import Transcript
+from aigo_desktop.ui.window_state import WindowState
+
+_MODES = {Mode.CHAT: ("Chat", "chat"), Mode.AGENT: ("Cowork", "agent")}
+_DRAFT_SAVE_MS = 1000
+
+
+class ChatPage(QWidget):
+    """It fills the room above the shell's composer."""
+
+    def __init__(self, host: Host, shell: Shell, state: WindowState, chat: OpenChat) -> None:
+        super().__init__()
+        self._host = host
+        self._shell = shell
+        self._state = state
+        self._edit = shell.composer.edit
+        self._screens: dict[object, QWidget] = {}
+        self.chat = chat
+        self.transcript = Transcript(host)
+        self.controls = ComposerControls(host, shell.composer, chat)
+        self.find_bar = FindBar(host.app.conversations, self.transcript.show_match)
+        self.drawer = Drawer(host, chat)
+        self._approvals = ApprovalPresenter(self, self._edit.insertPlainText)
+        self._stack = QStackedLayout()
+        self._stack.addWidget(self.transcript)
+        column(self._build_header(), self.find_bar, Stretch(self._stack), spacing=0, on=self)
+        self.drawer.hide()
+        shell.fill_chat(self, self.drawer)
+        self._draft_timer = QTimer(self, singleShot=True, interval=_DRAFT_SAVE_MS)
+        self._draft_timer.timeout.connect(self.remember)
+        self._edit.textChanged.connect(lambda: self._draft_timer.start())
+        self.controls.sent.connect(self._sent)
+        shell.paths_dropped.connect(self.controls.take_paths)
+        self._enter(chat, self._edit.toPlainText() or state.draft(""))
+
+    def show_chat(self, chat: OpenChat) -> None:
+        self.remember()
+        self.chat.status_changed.disconnect(self.refresh)
+        self._enter(chat, self._state.draft(_key(chat)))
+
+    def remember(self) -> None:
+        """Saves the draft and the scroll position."""
+        self._state.set_draft(_key(self.chat), self._edit.toPlainText())
+        if self.chat.stored:
+            self._state.set_position(self.chat.id, self.transcript.position)
+
+    def toggle_drawer(self) -> None:
+        self.drawer.setVisible(self.drawer.isHidden())
+        self._drawer_button.setChecked(not self.drawer.isHidden())
+        self._shell.make_room()
+
+    def refresh(self) -> None:
+        chat, conversation = self.chat, self.chat.conversation
+        started = chat.stored or chat.running
+        self._title.setText(conversation.title)
+        self._shell.setWindowTitle(" – ".join(filter(None, (" ".join(conversation.title.split()), "AIGO Desktop"))))
+        self._switch.setVisible(not started)
+        self._mode_buttons[conversation.mode].setChecked(True)
+        self._mode_chip.setVisible(started and conversation.mode is Mode.AGENT)
+        self._folder.setVisible(bool(conversation.folders))
+        if conversation.folders:
+            first, *others = conversation.folders
+            self._folder.set_label((Path(first).name or first)[:24] + (f" +{len(others)}" if others else ""))
+            set_tooltip(self._folder, "\n".join(["Permitted folders:", *conversation.folders]))
+        self._stack.setCurrentWidget(self.transcript if started or chat.outcome else self._empty_screen())
+        self.controls.refresh()
+        self.drawer.refresh()
+        self._approvals.follow(chat)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.controls.reload_models()
+        self.refresh()
+
+    def _enter(self, chat: OpenChat, draft: str) -> None:
+        self.chat = self.controls.chat = self.drawer.chat = chat
+        chat.load()
+        chat.status_changed.connect(self.refresh)
+        self.find_bar.hide()
+        self.transcript.show_chat(chat, self._state.position(chat.id))
+        if draft != self._edit.toPlainText():
+            self._edit.setPlainText(draft)
+            self._edit.moveCursor(self._edit.textCursor().MoveOperation.End)
+        self.refresh()
+        if chat.stored and not chat.running:
+            spawn(self._repair(chat))
+
+    async def _repair(self, chat: OpenChat) -> None:
+        if await self._host.app.agent.repair(chat.id) and chat is self.chat:
+            self.transcript.rebuild()
+
+    def _sent(self) -> None:
+        self.remember()
+        self.transcript.scroll_to_end()
+
+    def _build_header(self) -> QWidget:
+        self._title = ElidedLabel(role="strong")
+        self._mode_chip = Chip("Cowork", "accent")
+        self._mode_buttons = {
+            mode: Button(name, partial(self._set_mode, mode), "tab", icon) for mode, (name, icon) in _MODES.items()
+        }
+        group = QButtonGroup(self)
+        for button in self._mode_buttons.values():
+            button.setCheckable(True)
+            group.addButton(button)
+        self._switch = boxed(row(*self._mode_buttons.values(), spacing=0, margins=2), "switch")
+        self._folder = Button("", self.toggle_drawer, "ghost", "folder")
+        self._drawer_button = IconButton("drawer", "Folders, limits and permissions", self.toggle_drawer)
+        self._drawer_button.setCheckable(True)
+        header = row(self._switch, self._mode_chip, Stretch(self._title), margins=(16, 8, 12, 8))
+        add(header, self._folder, self._drawer_button)
+        header.addStrut(36)
+        return boxed(header)
+
+    def _set_mode(self, mode: Mode) -> None:
+        self.chat.edit(mode=mode)
+
+    def _empty_screen(self) -> QWidget:
+        key = self.chat.conversation.mode if self.controls.has_model else None
+        if key not in self._screens:
+            from aigo_desktop.ui.models.welcome import Welcome
+
+            self._screens[key] = EmptyState(key, self._suggest) if key else Welcome(self._host)
+            self._stack.addWidget(self._screens[key])
+        return self._screens[key]
+
+    def _suggest(self, prompt: str) -> None:
+        self._edit.selectAll()
+        self._edit.insertPlainText(prompt)
+        self._edit.setFocus()
+
+
+def _key(chat: OpenChat) -> str:
+    """Every conversation that has not begun shares one draft."""
+    return chat.id if chat.stored else ""

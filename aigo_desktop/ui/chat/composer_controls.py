@@ -1,0 +1,200 @@
+"""Connects the composer to the conversation on screen."""
+
+import asyncio
+import time
+from functools import partial
+from itertools import groupby
+from pathlib import Path
+
+from PySide6.QtCore import QBuffer, QObject, QPoint, Qt, Signal
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QWidget
+
+from aigo_desktop.agent.selection import selected_tools
+from aigo_desktop.conversation.messages import Mode
+from aigo_desktop.models.directory import ModelChoice
+from aigo_desktop.storage.attachments import Pending
+from aigo_desktop.tools.tool import Tool
+from aigo_desktop.ui.chat.composer import Composer
+from aigo_desktop.ui.chat.folder_actions import permit_folder, pick_and_permit_folder
+from aigo_desktop.ui.chat.open_chat import OpenChat
+from aigo_desktop.ui.chat.tool_selector import ToolSelector
+from aigo_desktop.ui.host import Host
+from aigo_desktop.ui.kit.buttons import IconButton, Menu
+from aigo_desktop.ui.kit.dialogs import pick_files
+from aigo_desktop.ui.kit.icons import Icon
+from aigo_desktop.ui.kit.labels import ElidedLabel, set_tooltip
+from aigo_desktop.ui.kit.layout import Stretch, add, boxed, clear, row
+from aigo_desktop.ui.kit.tasks import spawn
+from aigo_desktop.ui.kit.theme import scaled
+
+MAX_ATTACHMENTS = 20
+_CHIPS_SHOWN = 4
+
+
+class ComposerControls(QObject):
+    sent = Signal()
+
+    def __init__(self, host: Host, composer: Composer, chat: OpenChat) -> None:
+        super().__init__(composer)
+        self._host = host
+        self._composer = composer
+        self._edit = composer.edit
+        self._choices = host.app.models.choices()
+        self._warmed: object = None
+        self._shown_attachments: list[Pending] = []
+        self.chat = chat
+        self._edit.submitted.connect(self.send)
+        self._edit.textChanged.connect(self._typed)
+        self._edit.paths_given.connect(self.take_paths)
+        self._edit.image_given.connect(lambda image: spawn(self._take_image(image)))
+        composer.send_button.clicked.connect(lambda: self.chat.stop() if self.chat.running else self.send())
+        composer.add_button.clicked.connect(self._offer_additions)
+        composer.tools_button.clicked.connect(self._offer_tools)
+        composer.model_button.clicked.connect(self._offer_models)
+
+    @property
+    def has_model(self) -> bool:
+        return bool(self._choices)
+
+    def reload_models(self) -> None:
+        self._choices = self._host.app.models.choices()
+        self.refresh()
+
+    def refresh(self) -> None:
+        composer, chat, model = self._composer, self.chat, self._model()
+        label = model.label if model else "Choose a model"
+        composer.model_button.set_label(
+            composer.fontMetrics().elidedText(label, Qt.TextElideMode.ElideMiddle, scaled(190))
+        )
+        composer.model_button.setAccessibleName(f"Model: {label}")
+        unusable = model is not None and model.supports_tools is False
+        composer.tools_button.set_label("No tools" if unusable else f"Tools {len(self._selected())}")
+        composer.tools_button.setAccessibleName("Tools")
+        self._edit.setPlaceholderText("Describe a task" if chat.conversation.mode is Mode.AGENT else "Ask anything")
+        used = chat.context
+        composer.context_label.setText(f"{used.used_tokens / used.window:.0%} full" if used else "")
+        set_tooltip(
+            composer.context_label, f"{used.used_tokens:,} of the model's {used.window:,} tokens" if used else ""
+        )
+        if chat.attachments != self._shown_attachments:
+            self._show_attachments()
+        self._show_readiness()
+
+    def send(self) -> None:
+        chat, text = self.chat, self._edit.toPlainText().strip()
+        if chat.running or not (text or chat.attachments):
+            return
+        if (model := self._model()) is None:
+            self._host.toast("Choose a model first. Your message is kept.")
+            return
+        chat.conversation.model = model.name
+        self._edit.clear()
+        chat.send(text, on_unsent=lambda: self._edit.setPlainText(f"{text}\n{self._edit.toPlainText()}".strip()))
+        self.sent.emit()
+
+    def take_paths(self, paths: list[Path]) -> None:
+        """Files are attached, and folders permitted."""
+        for path in paths:
+            if path.is_dir():
+                permit_folder(self._host, self.chat, path)
+            elif path.is_file():
+                self._attach(Pending(path))
+            else:
+                self._host.toast(f"{path.name} is not a file that can be attached.")
+
+    async def pick_attachments(self) -> None:
+        self.take_paths(await pick_files(self._composer, "Attach files", many=True))
+
+    def _model(self) -> ModelChoice | None:
+        by_name = {choice.name: choice for choice in self._choices}
+        return by_name.get(self.chat.conversation.model) or by_name.get(self._host.app.models.default())
+
+    def _selected(self) -> list[Tool]:
+        model = self._model()
+        return selected_tools(
+            self.chat.conversation, self.chat.surface, self._host.app.registry, bool(model and model.small)
+        )
+
+    def _show_readiness(self) -> None:
+        ready = bool(self.chat.attachments) or not self._edit.document().isEmpty()
+        self._composer.show_state(running=self.chat.running, ready=ready)
+
+    def _typed(self) -> None:
+        self._show_readiness()
+        conversation = self.chat.conversation
+        prefix = (conversation.id, conversation.model, conversation.mode, conversation.tools, conversation.folders)
+        # A restored draft cannot be undone, and is no reason to start an engine.
+        if prefix != self._warmed and self._edit.document().isUndoAvailable() and not self.chat.running:
+            self._warmed = prefix
+            if (model := self._model()) and model.small:
+                conversation.model = model.name
+                spawn(self._host.app.agent.warm_up(conversation, self.chat.session))
+
+    def _attach(self, pending: Pending) -> None:
+        if len(self.chat.attachments) >= MAX_ATTACHMENTS:
+            self._host.toast(f"A message takes {MAX_ATTACHMENTS} attachments. For more, permit their folder.")
+        elif pending not in self.chat.attachments:
+            self.chat.attachments.append(pending)
+            self.refresh()
+
+    def _detach(self, removed: list[Pending]) -> None:
+        self.chat.attachments = [each for each in self.chat.attachments if each not in removed]
+        self.refresh()
+
+    async def _take_image(self, image: QImage) -> None:
+        def encode() -> bytes:
+            buffer = QBuffer()
+            image.save(buffer, "PNG")  # type: ignore[call-overload,unused-ignore]
+            return bytes(buffer.data().data())
+
+        self._attach(Pending(Path(f"Pasted {time.strftime('%H.%M.%S')}.png"), await asyncio.to_thread(encode)))
+
+    def _show_attachments(self) -> None:
+        shown = self._shown_attachments = list(self.chat.attachments)
+        groups = [[each] for each in shown]
+        if len(shown) > _CHIPS_SHOWN:
+            groups[_CHIPS_SHOWN - 1 :] = [shown[_CHIPS_SHOWN - 1 :]]
+        clear(self._composer.attachments)
+        for group in groups:
+            name = group[0].path.name if len(group) == 1 else f"{len(group)} more files"
+            remove = IconButton("close", f"Remove {name}", partial(self._detach, group), 12)
+            chip = row(Icon("file", size=14), ElidedLabel(name, middle=True), remove, spacing=4, margins=(8, 3, 3, 3))
+            add(self._composer.attachments, boxed(chip, "attachment"))
+        if shown:
+            add(self._composer.attachments, Stretch())
+
+    def _offer_additions(self) -> None:
+        menu = Menu(self._composer)
+        menu.add("Attach files…", self.pick_attachments, "attach")
+        menu.add(
+            "Permit a folder…", lambda: pick_and_permit_folder(self._host, self.chat, self._composer), "folder-plus"
+        )
+        _pop_above(menu, self._composer.add_button)
+
+    def _offer_tools(self) -> None:
+        model, registry = self._model(), self._host.app.registry
+        advice = ""
+        if model and model.supports_tools is False:
+            advice = "This model cannot call tools. Choose one with the Tool chip under Models."
+        elif model and model.small:
+            advice = "This model runs on your computer, where each tool makes its first reply slower."
+        tools = registry.selectable(self.chat.surface)
+        button = self._composer.tools_button
+        ToolSelector(button, registry, tools, self._selected, lambda names: self.chat.edit(tools=names), advice).show()
+
+    def _offer_models(self) -> None:
+        self.reload_models()
+        menu, current = Menu(self._composer), self._model()
+        for group, choices in groupby(self._choices, lambda choice: choice.group):
+            menu.add(group)
+            for choice in choices:
+                menu.add(choice.label, partial(self._host.use_model, choice.name), "check" if choice == current else "")
+            menu.addSeparator()
+        menu.add("Get a model…", lambda: self._host.go_to("models"), "download")
+        menu.add("Connect a server or cloud key…", lambda: self._host.go_to("settings/models"), "cloud")
+        _pop_above(menu, self._composer.model_button)
+
+
+def _pop_above(menu: Menu, button: QWidget) -> None:
+    menu.popup(button.mapToGlobal(QPoint(0, -menu.sizeHint().height() - 4)))

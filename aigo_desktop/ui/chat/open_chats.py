@@ -1,0 +1,83 @@
+"""The conversations that have been opened since launch, and what the user is told of those in the background."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication
+
+from aigo_desktop.app import App
+from aigo_desktop.conversation.events import Ending
+from aigo_desktop.conversation.messages import Conversation
+from aigo_desktop.system.errors import AigoError
+from aigo_desktop.ui.chat.open_chat import OpenChat
+from aigo_desktop.ui.kit.tasks import spawn
+from aigo_desktop.ui.sidebar.conversation_list import Badge
+from aigo_desktop.ui.sidebar.sidebar import Sidebar
+
+_ENDINGS = {Ending.ANSWERED: "has finished", Ending.PAUSED: "has paused", Ending.FAILED: "has failed"}
+
+
+class OpenChats:
+    def __init__(self, app: App, sidebar: Sidebar, is_shown: Callable[[OpenChat], bool]) -> None:
+        self._app = app
+        self._sidebar = sidebar
+        self._is_shown = is_shown
+        self._chats: dict[str, OpenChat] = {}
+        self._badges: dict[str, Badge] = {}
+
+    @property
+    def running(self) -> list[OpenChat]:
+        return [chat for chat in self._chats.values() if chat.running]
+
+    def new(self, conversation: Conversation) -> OpenChat:
+        return self._add(OpenChat(self._app, conversation, stored=False))
+
+    def get(self, conversation_id: str) -> OpenChat:
+        if conversation_id not in self._chats:
+            self._add(OpenChat(self._app, self._app.conversations.get(conversation_id), stored=True))
+        return self._chats[conversation_id]
+
+    def mark_seen(self, chat: OpenChat) -> None:
+        if self._badges.get(chat.id) == "Finished":
+            self._set_badge(chat, "")
+
+    async def set_deleted(self, chat: OpenChat, deleted: bool) -> None:
+        chat.stop()
+        await asyncio.to_thread(self._app.conversations.set_deleted, chat.id, deleted)
+        self._sidebar.reload()
+
+    def _add(self, chat: OpenChat) -> OpenChat:
+        self._chats[chat.id] = chat
+        chat.status_changed.connect(partial(self._show_status, chat))
+        chat.saved.connect(self._sidebar.reload)
+        chat.finished.connect(partial(self._finished, chat))
+        return chat
+
+    def _show_status(self, chat: OpenChat) -> None:
+        before = self._badges.get(chat.id, "")
+        if chat.questions and before != "Needs you":
+            self._notify(chat, "needs you")
+        if chat.running or before != "Finished":
+            self._set_badge(chat, "Needs you" if chat.questions else "Running" if chat.running else "")
+
+    def _finished(self, chat: OpenChat) -> None:
+        if not self._is_shown(chat):
+            self._set_badge(chat, "Finished")
+        if chat.outcome:
+            self._notify(chat, _ENDINGS[chat.outcome.ending])
+
+    def _set_badge(self, chat: OpenChat, badge: Badge) -> None:
+        self._badges[chat.id] = badge
+        self._sidebar.set_badge(chat.id, badge)
+
+    def _notify(self, chat: OpenChat, what: str) -> None:
+        async def notify() -> None:
+            with suppress(AigoError):  # the sidebar says the same
+                if desktop := self._app.services.desktop:
+                    desktop.notify(f"AIGO {what}", chat.conversation.title)
+
+        if not self._is_shown(chat) or QApplication.applicationState() != Qt.ApplicationState.ApplicationActive:
+            spawn(notify())

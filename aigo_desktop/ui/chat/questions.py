@@ -1,0 +1,43 @@
+"""The window's Approver: one conversation's questions, waiting for the user in the order they came."""
+
+import asyncio
+from collections.abc import Callable
+from typing import Any
+
+from aigo_desktop.permissions.questions import ApprovalRequest, ChoiceRequest, Decision
+
+
+class Questions:
+    def __init__(self, on_change: Callable[[], None]) -> None:
+        self._on_change = on_change
+        self._open: dict[ApprovalRequest | ChoiceRequest, asyncio.Future[Any]] = {}
+
+    def __bool__(self) -> bool:
+        return bool(self._open)
+
+    @property
+    def approvals(self) -> list[ApprovalRequest]:
+        return [each for each, answer in self._open.items() if isinstance(each, ApprovalRequest) and not answer.done()]
+
+    def choice_for(self, call_id: str) -> ChoiceRequest | None:
+        return next((each for each in self._open if isinstance(each, ChoiceRequest) and each.call_id == call_id), None)
+
+    def answer(self, request: ApprovalRequest | ChoiceRequest, answer: Decision | str) -> None:
+        if (waiting := self._open.get(request)) and not waiting.done():
+            waiting.set_result(answer)
+
+    async def decide(self, request: ApprovalRequest) -> Decision:
+        decision: Decision = await self._ask(request)
+        return decision
+
+    async def choose(self, request: ChoiceRequest) -> str:
+        return str(await self._ask(request))
+
+    async def _ask(self, request: ApprovalRequest | ChoiceRequest) -> Any:
+        self._open[request] = asyncio.get_running_loop().create_future()
+        self._on_change()
+        try:
+            return await self._open[request]
+        finally:
+            del self._open[request]
+            self._on_change()

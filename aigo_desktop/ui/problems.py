@@ -1,0 +1,44 @@
+"""Shows every error that nothing else handled."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from typing import Any
+
+from aigo_desktop.system.errors import AigoError
+from aigo_desktop.system.logs import show_unexpected_errors
+from aigo_desktop.ui.kit.buttons import Button
+from aigo_desktop.ui.kit.tasks import Action
+from aigo_desktop.ui.shell import Shell
+
+_LONGEST = 400
+log = logging.getLogger(__name__)
+
+
+def report_problems(shell: Shell, show_diagnostics: Action) -> Callable[[], None]:
+    """Gives the function that ends the reporting."""
+    loop = asyncio.get_running_loop()
+    previous = loop.get_exception_handler()
+
+    def handle(_: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+        if isinstance(error := context.get("exception"), AigoError):
+            shell.report(str(error))
+        elif previous:
+            previous(loop, context)
+        else:
+            log.error("%s", context["message"], exc_info=error)
+
+    def show(line: str) -> None:
+        shell.report(f"Something unexpected went wrong: {line[:_LONGEST]}", Button("Diagnostics", show_diagnostics))
+
+    def show_from_any_thread(line: str) -> None:
+        loop.call_soon_threadsafe(show, line)
+
+    loop.set_exception_handler(handle)
+    handler = show_unexpected_errors(show_from_any_thread)
+
+    def end() -> None:
+        logging.getLogger().removeHandler(handler)
+        loop.set_exception_handler(previous)
+
+    return end

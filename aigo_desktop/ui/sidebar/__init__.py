@@ -1,0 +1,1 @@
+"""The list of conversations, and the way to the other pages."""

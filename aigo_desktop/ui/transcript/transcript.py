@@ -1,0 +1,140 @@
+"""Shows one conversation, and keeps up with its run at one drawing a frame."""
+
+import time
+
+from PySide6.QtCore import QEvent, QTimer
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QWidget
+
+from aigo_desktop.conversation.messages import Role
+from aigo_desktop.ui.chat.open_chat import OpenChat
+from aigo_desktop.ui.host import Host
+from aigo_desktop.ui.kit.buttons import IconButton
+from aigo_desktop.ui.kit.code_view import CodeView
+from aigo_desktop.ui.transcript.assistant_row import AssistantRow, Turn
+from aigo_desktop.ui.transcript.row_context import RowContext
+from aigo_desktop.ui.transcript.selection import SpanningSelection, text_views
+from aigo_desktop.ui.transcript.status_row import StatusRow
+from aigo_desktop.ui.transcript.user_row import UserRow
+from aigo_desktop.ui.transcript.virtual_list import VirtualList
+
+FRAME_MS = 33
+_STATUS_KEY = 0
+
+
+class Transcript(VirtualList):
+    def __init__(self, host: Host) -> None:
+        super().__init__(self._build)
+        self.setObjectName("transcript")
+        self.setAccessibleName("Conversation")
+        self._host = host
+        self._chat: OpenChat | None = None
+        self._outline: list[tuple[int, Role]] = []
+        self._selection = SpanningSelection(self, self._text_of_row)
+        self._frame = QTimer(self, singleShot=True, interval=FRAME_MS)
+        self._frame.timeout.connect(self._draw)
+        self._restyle = QTimer(self, singleShot=True, interval=0)
+        self._restyle.timeout.connect(self.rebuild)
+        self._jump = IconButton("arrow-down", "Go to the latest message", self.scroll_to_end)
+        self._jump.setObjectName("jump")
+        self._jump.setParent(self)
+        self._jump.hide()
+        self.following_changed.connect(lambda following: self._jump.setHidden(following))
+
+    def show_chat(self, chat: OpenChat, position: tuple[int, int] | None) -> None:
+        if self._chat:
+            self._chat.changed.disconnect(self._schedule)
+        self._chat = chat
+        chat.changed.connect(self._schedule)
+        self._reset(position)
+
+    def show_match(self, message_id: int, text: str, occurrence: int = 0) -> None:
+        """Scrolls to a message, and selects this occurrence of the text in it."""
+        self._draw()
+        if (index := next((i for i, (each, _) in enumerate(self._outline) if each == message_id), None)) is None:
+            return
+        if index not in self.rows:
+            self.scroll_to(index)
+        self._selection.clear()
+        if (row := self.rows.get(index)) is None:
+            return
+        self.reveal(row)
+        for view in text_views(row):
+            if isinstance(view, CodeView) and text.lower() in view.full_text().lower():
+                view.selectAll()  # loads what has not been scrolled to
+                view.moveCursor(view.textCursor().MoveOperation.Start)
+            cursor = view.document().find(text)
+            while not cursor.isNull():
+                if occurrence == 0:
+                    view.setTextCursor(cursor)
+                    self.reveal(view, view.cursorRect().top())
+                    return
+                occurrence -= 1
+                cursor = view.document().find(text, cursor)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._jump.adjustSize()
+        self._jump.move((self.width() - self._jump.width()) // 2, self.height() - self._jump.height() - 10)
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.StyleChange:
+            self._restyle.start()
+
+    def _reset(self, position: tuple[int, int] | None) -> None:
+        assert self._chat
+        self._outline = list(self._chat.outline)
+        self.reset([*(message_id for message_id, _ in self._outline), _STATUS_KEY], position)
+
+    def _schedule(self) -> None:
+        if not self._frame.isActive():
+            self._frame.start()
+
+    def _draw(self) -> None:
+        assert self._chat
+        started = time.perf_counter()
+        outline = self._chat.outline
+        if len(outline) < len(self._outline) and outline == self._outline[:-1]:
+            self._outline.pop()
+            self.remove(len(outline))
+        elif outline[: len(self._outline)] != self._outline:
+            self._reset(self.position)
+        for entry in outline[len(self._outline) :]:
+            self._outline.append(entry)
+            self.insert(len(self._outline) - 1, entry[0])
+        for index, row in self.rows.items():
+            self._sync(index, row)
+        # Whatever is being drawn, most of the time is left for the user's typing and clicks.
+        self._frame.setInterval(max(FRAME_MS, round((time.perf_counter() - started) * 4000)))
+
+    def _build(self, index: int) -> QWidget:
+        assert self._chat
+        context = RowContext(self._host, self._chat, self._selection.adopt, self.hold)
+        if index == len(self._outline):
+            row: QWidget = StatusRow(context)
+        elif (message := self._chat.message(self._outline[index][0])) is None:
+            row = QWidget()  # removed since the last frame
+        else:
+            row = UserRow(context, message) if message.role is Role.USER else AssistantRow(context, message)
+        self._sync(index, row)
+        return row
+
+    def _sync(self, index: int, row: QWidget) -> None:
+        if isinstance(row, AssistantRow):
+            row.sync(self._turn_ending_at(index))
+        elif isinstance(row, StatusRow):
+            row.sync()
+
+    def _turn_ending_at(self, index: int) -> Turn | None:
+        assert self._chat
+        outline = self._outline
+        if self._chat.running if index == len(outline) - 1 else outline[index + 1][1] is Role.ASSISTANT:
+            return None
+        start = index
+        while start >= 0 and outline[start][1] is Role.ASSISTANT:
+            start -= 1
+        return Turn(outline[start][0], tuple(message_id for message_id, _ in outline[start + 1 : index + 1]))
+
+    def _text_of_row(self, index: int) -> str:
+        assert self._chat
+        return self._chat.text_of(self._outline[index][0])

@@ -1,0 +1,70 @@
+"""What the user sent."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import QFrame, QPlainTextEdit, QSizePolicy, QWidget
+
+from aigo_desktop.conversation.messages import Message
+from aigo_desktop.ui.kit.buttons import Button, IconButton
+from aigo_desktop.ui.kit.code_view import CodeView
+from aigo_desktop.ui.kit.copy_button import CopyButton
+from aigo_desktop.ui.kit.layout import Stretch, add, clear, column, row
+from aigo_desktop.ui.kit.opening import open_path
+from aigo_desktop.ui.kit.theme import scaled
+from aigo_desktop.ui.transcript.prose_view import ProseView
+from aigo_desktop.ui.transcript.row_context import RowContext
+from aigo_desktop.ui.transcript.version_switcher import version_switcher
+
+LONGEST_BUBBLE = 5000
+
+
+class _Bubble(QFrame):
+    def __init__(self, view: ProseView) -> None:
+        super().__init__()
+        self.setObjectName("bubble")
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
+        column(view, margins=(16, 10, 16, 10), on=self)
+
+    def sizeHint(self) -> QSize:
+        return super().sizeHint().boundedTo(QSize(scaled(600), 1))
+
+
+class UserRow(QWidget):
+    def __init__(self, context: RowContext, message: Message) -> None:
+        super().__init__()
+        self.message = message
+        self._context = context
+        self._column = column(spacing=4, margins=(0, 16, 0, 2), on=self)
+        self._show_message()
+
+    def _show_message(self) -> None:
+        message = self.message
+        clear(self._column)
+        for path in (Path(attachment.path) for attachment in message.attachments):
+            add(self._column, row(Stretch(), Button(path.name[-60:], partial(open_path, path), icon="file")))
+        if len(message.text) > LONGEST_BUBBLE:
+            long_view = CodeView(message.text, name="Your message")
+            self._context.adopt(long_view)
+            add(self._column, row(48, long_view))
+        elif message.text:
+            view = ProseView("Your message")
+            view.set_plain(message.text)
+            self._context.adopt(view)
+            add(self._column, row(48, Stretch(), _Bubble(view), spacing=0))
+        copy, edit = CopyButton("Copy message", lambda: message.text), IconButton("edit", "Edit", self._edit, 16)
+        add(self._column, row(Stretch(), version_switcher(self._context, message.id), copy, edit, spacing=0))
+
+    def _edit(self) -> None:
+        self._context.hold()
+        clear(self._column)
+        editor = QPlainTextEdit(self.message.text)
+        editor.setAccessibleName("Edited message")
+        editor.setTabChangesFocus(True)
+        editor.setFixedHeight(scaled(120))
+        resend = Button("Resend", lambda: self._context.chat.resend(self.message, editor.toPlainText()), "primary")
+        editor.textChanged.connect(lambda: resend.setEnabled(bool(editor.toPlainText().strip())))
+        add(self._column, editor, row(Stretch(), Button("Cancel", self._show_message), resend, margins=(0, 4, 0, 8)))
+        editor.setFocus()
+        editor.moveCursor(editor.textCursor().MoveOperation.End)
