@@ -5,8 +5,8 @@ import os
 import subprocess
 import sys
 from asyncio.subprocess import SubprocessStreamProtocol
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import IO, Any, Self
 
@@ -103,6 +103,7 @@ async def start_tree(
     stderr: Stream = subprocess.PIPE,
     line_limit: int = 2**16,
     pass_fds: Sequence[int] = (),
+    before_exec: Callable[[], None] | None = None,
     job_memory_limit: int | None = None,
 ) -> ProcessTree:
     """Raises OSError when the program cannot start. `env` replaces the environment; see `inherited_environment`."""
@@ -114,29 +115,38 @@ async def start_tree(
     else:
         tether = Tether()
     protocol = _Protocol(tether, line_limit)
+    spawning = asyncio.get_running_loop().subprocess_exec(
+        lambda: protocol,
+        *map(str, command),
+        env=env,
+        cwd=cwd,
+        stdin=stdin,
+        stdout=stdout,
+        stderr=stderr,
+        pass_fds=pass_fds,
+        preexec_fn=before_exec,
+        start_new_session=True,
+        creationflags=NO_WINDOW | tether.CREATION_FLAGS,
+    )
+    starting = asyncio.create_task(_tie(spawning, protocol))
     try:
-        transport, _ = await asyncio.get_running_loop().subprocess_exec(
-            lambda: protocol,
-            *map(str, command),
-            env=env,
-            cwd=cwd,
-            stdin=stdin,
-            stdout=stdout,
-            stderr=stderr,
-            pass_fds=pass_fds,
-            start_new_session=True,
-            creationflags=NO_WINDOW | tether.CREATION_FLAGS,
-        )
-    except BaseException:
-        tether.close()
+        return await asyncio.shield(starting)
+    except asyncio.CancelledError:
+        # asyncio would end only the first process, which may have started others already.
+        with suppress(OSError, subprocess.SubprocessError):
+            await (await starting).end()
         raise
-    try:
-        tether.adopt(transport.get_pid())
-    except BaseException:
-        transport.close()
-        raise
+
+
+async def _tie(spawning: Awaitable[tuple[asyncio.SubprocessTransport, object]], protocol: _Protocol) -> ProcessTree:
+    with ExitStack() as on_failure:
+        on_failure.callback(protocol.tether.close)
+        transport, _ = await spawning
+        on_failure.callback(transport.close)
+        protocol.tether.adopt(transport.get_pid())
+        on_failure.pop_all()
     if protocol.exited.is_set():
-        tether.close()
+        protocol.tether.close()
     return ProcessTree(transport, protocol)
 
 

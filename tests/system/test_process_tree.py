@@ -63,12 +63,16 @@ async def test_grace_lets_a_program_finish():
     assert tree.returncode == 0
 
 
-async def test_nothing_is_left_after_a_failed_start_or_a_timeout(tmp_path):
+async def test_nothing_is_left_after_a_failed_or_cancelled_start_or_a_timeout(tmp_path):
     before = set(psutil.Process().children())
     with pytest.raises(FileNotFoundError):
         await start_tree([tmp_path / "missing"])
     with pytest.raises(TimeoutError):
         await output_of([sys.executable, "-c", "import time; time.sleep(100)"], 0.1)
+    starting = asyncio.create_task(start_tree([sys.executable, "-c", "import time; time.sleep(100)"]))
+    await asyncio.sleep(0)
+    starting.cancel()
+    await asyncio.wait([starting])
     await until(lambda: set(psutil.Process().children()) <= before)
 
 
