@@ -1,0 +1,96 @@
+"""A Python of the app's own with the usual data packages, for users who have none. Code can only read it."""
+
+import asyncio
+import json
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from aigo_desktop.storage.paths import DataPaths
+from aigo_desktop.system.errors import AigoError
+from aigo_desktop.system.process_tree import start_tree
+from aigo_desktop.system.workers import worker_command
+
+PACKAGES = ("numpy", "pandas", "matplotlib", "openpyxl")
+PACKAGE_LIST = f"{', '.join(PACKAGES[:-1])} and {PACKAGES[-1]}"
+# Written last, so a build that was cut short counts as none. The number is the layout's version.
+READY_MARK = "aigo-ready-1"
+
+
+class SetupError(AigoError):
+    """The environment could not be built."""
+
+
+@dataclass(frozen=True)
+class Progress:
+    text: str
+    fraction: float | None = None
+
+
+def python_in(prefix: Path) -> Path:
+    return prefix / "python.exe" if sys.platform == "win32" else prefix / "bin" / "python"
+
+
+class ManagedEnvironment:
+    def __init__(self, paths: DataPaths) -> None:
+        self.prefix = paths.root / "python-environment"
+        self.python = python_in(self.prefix)
+        self.progress: Progress | None = None
+        """None unless a build is under way."""
+        self.listeners: list[Callable[[], None]] = []
+        """Called whenever `progress` or `ready` may have changed."""
+        self._build: asyncio.Task[None] | None = None
+
+    @property
+    def ready(self) -> bool:
+        return (self.prefix / READY_MARK).exists()
+
+    async def build(self) -> None:
+        """Joins a build that is under way, which goes on if the caller leaves. Raises SetupError, unless cancelled."""
+        if self._build is None or self._build.done():
+            self._announce(Progress("Starting…"))
+            self._build = asyncio.create_task(self._run_worker())
+            self._build.add_done_callback(lambda _: self._announce(None))
+        build = self._build
+        await asyncio.wait([build])
+        if not build.cancelled():
+            build.result()
+
+    async def cancel(self) -> None:
+        if self._build:
+            self._build.cancel()
+            await asyncio.wait([self._build])
+
+    async def remove(self) -> None:
+        await self.cancel()
+        (self.prefix / READY_MARK).unlink(missing_ok=True)
+        await asyncio.to_thread(shutil.rmtree, self.prefix, ignore_errors=True)
+        self._announce(None)
+
+    def notify(self) -> None:
+        for listener in list(self.listeners):
+            listener()
+
+    async def _run_worker(self) -> None:
+        command = worker_command("sandbox.environment_worker", str(self.prefix))
+        problem = "the installer ended unexpectedly"
+        async with await start_tree(command, stderr=subprocess.DEVNULL) as worker:
+            assert worker.stdout
+            async for line in worker.stdout:
+                message = json.loads(line)
+                if "error" in message:
+                    problem = message["error"]
+                else:
+                    self._announce(Progress(**message))
+        if not self.ready:
+            raise SetupError(
+                f"Python could not be set up: {problem.rstrip('.')}. "
+                "Check the internet connection and that 1.5 GB of disk is free, then try again."
+            )
+
+    def _announce(self, progress: Progress | None) -> None:
+        self.progress = progress
+        self.notify()
