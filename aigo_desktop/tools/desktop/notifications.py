@@ -10,6 +10,7 @@ from aigo_desktop.conversation.results import ErrorKind, Output, ToolError
 from aigo_desktop.permissions.risk import Risk
 from aigo_desktop.system.plain_text import well_formed
 from aigo_desktop.tools.call import Call
+from aigo_desktop.tools.services import Desktop
 from aigo_desktop.tools.tool import Category, tool
 
 APP_NAME = "AIGO Desktop"
@@ -23,16 +24,22 @@ _WORD_JOINER = "\u2060"
 @tool(Category.DESKTOP, Risk.LOW, summary="Notify: {title}")
 async def send_notification(call: Call, title: str, message: str) -> Output:
     """Show a short desktop notification."""
+    title, message = await show_notification(title, message, call.services.desktop)
+    return {"title": title, "message": message}
+
+
+async def show_notification(title: str, message: str, desktop: Desktop | None) -> tuple[str, str]:
+    """Gives the title and message as they were cut to fit. Raises ToolError."""
     shown = _fitted(title.strip() or APP_NAME, MAX_TITLE_LENGTH), _fitted(message, MAX_MESSAGE_LENGTH)
     try:
         sent = await asyncio.wait_for(asyncio.to_thread(_notify, *shown), TIMEOUT)
     except TimeoutError as error:
         raise ToolError(ErrorKind.TIMEOUT, "Notifications do not answer. Tell the user in the chat.") from error
     if not sent:
-        if call.services.desktop is None:
+        if desktop is None:
             raise ToolError(ErrorKind.UNAVAILABLE, "Notifications are not available. Tell the user in the chat.")
-        call.services.desktop.notify(*shown)
-    return {"title": shown[0], "message": shown[1]}
+        desktop.notify(*shown)
+    return shown
 
 
 def _fitted(text: str, room: int) -> str:
