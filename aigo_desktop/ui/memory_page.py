@@ -18,7 +18,7 @@ from aigo_desktop.ui.kit.dialogs import Dialog, confirm, run_dialog
 from aigo_desktop.ui.kit.labels import Label
 from aigo_desktop.ui.kit.layout import Stretch, add, card, clear, column, row
 from aigo_desktop.ui.kit.pages import Page
-from aigo_desktop.ui.kit.tasks import spawn
+from aigo_desktop.ui.kit.tasks import Latest, spawn
 from aigo_desktop.ui.kit.theme import scaled
 
 CARDS_PER_PAGE = 25
@@ -31,7 +31,7 @@ class MemoryPage(Page):
         super().__init__("Memory", "Notes that last across conversations. A model reads them only with your approval.")
         self._bank = host.app.services.memories
         self._unshown: list[Memory] = []
-        self._loading: asyncio.Task[None] | None = None
+        self._loading = Latest(self)
         self._search = QLineEdit(placeholderText="Search memories", clearButtonEnabled=True)
         self._search.setAccessibleName("Search memories")
         self._search.textChanged.connect(self._refresh)
@@ -46,9 +46,7 @@ class MemoryPage(Page):
         self._refresh()
 
     def _refresh(self) -> None:
-        if self._loading:
-            self._loading.cancel()
-        self._loading = spawn(self._load(self._search.text()), self)
+        self._loading.start(self._load(self._search.text()))
 
     async def _load(self, query: str) -> None:
         self._unshown = await asyncio.to_thread(self._bank.search, query, narrowing=True)

@@ -3,14 +3,12 @@
 import re
 from functools import partial
 
-from PySide6.QtWidgets import QComboBox
-
 from aigo_desktop.models.images import CLOUD_PREFIX
 from aigo_desktop.models.speech import SPEECH_MODELS
 from aigo_desktop.storage.settings_store import SettingsStore
 from aigo_desktop.system.wording import readable_size
 from aigo_desktop.ui.host import Host
-from aigo_desktop.ui.kit.buttons import Button, Menu
+from aigo_desktop.ui.kit.buttons import Button, ComboBox, Menu
 from aigo_desktop.ui.kit.dialogs import pick_folder
 from aigo_desktop.ui.kit.layout import add
 from aigo_desktop.ui.kit.pages import Section
@@ -73,9 +71,9 @@ class _ImageModelField(TextField):
 
 class _SpeechModelField(Field):
     def __init__(self, settings: SettingsStore) -> None:
-        self._box = QComboBox()
+        self._box = ComboBox([])
         super().__init__(self._box, lambda model: settings.set("models.speech_model", model))
-        self._box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self._box.setSizeAdjustPolicy(ComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         for name, download in SPEECH_MODELS.items():
             self._box.addItem(f"Whisper {name} ({readable_size(download.size)})", name)
         self._select(settings.current.models.speech_model)
