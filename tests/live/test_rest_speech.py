@@ -4,7 +4,7 @@ import openai
 import pytest
 
 from tests.support.rest import aigo_serve
-from tests.support.speech import built_model, speak
+from tests.support.speech import WORDS, built_model, speak
 
 pytestmark = [pytest.mark.live, pytest.mark.timeout(600)]
 
@@ -20,9 +20,9 @@ def test_the_openai_client_transcribes(app, folder, tmp_path_factory):
         def transcribe(file=clip, **options):
             return client.audio.transcriptions.create(model="whisper-1", file=file, **options)
 
-        assert "weather is nice" in transcribe().text
+        assert transcribe().text == WORDS
         verbose = transcribe(response_format="verbose_json", language="en", timestamp_granularities=["segment"])
-        assert (verbose.language, "park" in verbose.segments[-1].text, verbose.duration > 2) == ("en", True, True)
+        assert (verbose.language, verbose.segments[0].text in WORDS, verbose.duration > 2) == ("en", True, True)
         assert transcribe(response_format="srt", temperature=0).startswith("1\n00:00:0")
         with pytest.raises(openai.BadRequestError, match="invalid_arguments"):
             transcribe(("notes.wav", b"This is not a recording."))
