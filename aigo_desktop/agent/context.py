@@ -65,11 +65,12 @@ class Context:
 
     async def next_reply(self) -> Message:
         """Only ever repeats a request, never a call: calls run after this has returned."""
-        failures, overflowed, last = 0, False, self._history[-1]
+        failures, overflowed, compact, last = 0, False, False, self._history[-1]
         while True:
             request = None
             try:
-                request = await self._fitted_request(force=overflowed and not failures)
+                request = await self._fitted_request(force=compact)
+                compact = False
                 message = await self._writer.receive(self._connection.provider, request, self._history)
             except TransientError as error:
                 failures += 1
@@ -79,7 +80,7 @@ class Context:
             except ContextOverflowError as error:
                 if overflowed:
                     raise
-                overflowed = True
+                overflowed = compact = True
                 await self._set_limits(self._narrowed(error.window))
             except ProviderError as error:
                 if (
@@ -97,12 +98,22 @@ class Context:
         self.prompt = await asyncio.to_thread(self._build, self._connection, limits)
         asked = next(message for message in reversed(self._history) if message.role is Role.USER)
         for warning in self.prompt.warnings(asked):
-            if warning not in self._warned:
-                self._warned.add(warning)
-                self._listener(Notice(warning))
+            self._warn(warning)
+
+    def _warn(self, warning: str) -> None:
+        if warning not in self._warned:
+            self._warned.add(warning)
+            self._listener(Notice(warning, lasting=True))
 
     async def _fitted_request(self, force: bool) -> ChatRequest:
-        prompt, history = self.prompt, self._history
+        prompt, history, window = self.prompt, self._history, self.prompt.limits.window
+        is_known = window != ASSUMED_WINDOW or self._connection.info.context_window
+        # By a count that is too low if anything, since a near miss is better left to the server.
+        if is_known and history[-1].role is Role.USER and (tokens := len(history[-1].text) // 5) > window:
+            raise ProviderError(
+                f"Your message is at least {tokens:,} tokens long, and this model has room for {window:,}. "
+                "Shorten it, attach the text as a file, or choose a model with a larger window."
+            )
         while True:
             request, self._estimate = await asyncio.to_thread(prompt.request, history)
             if self._estimate + self._correction <= prompt.budget and not force:
@@ -116,12 +127,9 @@ class Context:
                 self._listener(Notice(""))
             await write(self._store.update, history[end])
             self._correction, force = 0, False
-        window = prompt.limits.window
-        # The estimate runs high, so a near miss is left to the server. Past that, some would cut the prompt silently.
-        if self._estimate > window * 1.25 and (window != ASSUMED_WINDOW or self._connection.info.context_window):
-            raise ProviderError(
-                f"Your message makes a prompt of about {self._estimate:,} tokens, and this model has room for "
-                f"{window:,}. Shorten it, attach the text as a file, or choose a model with a larger window."
+        if self._estimate + self._correction > window:
+            self._warn(
+                f"This prompt may not fit the model's window of {window:,} tokens. The model may miss part of it."
             )
         self._listener(ContextMeasured(min(self._estimate + self._correction, window), window))
         return request
@@ -142,7 +150,7 @@ class Context:
         return replace(limits, window=window, usable=usable)
 
     def _without_what_was_refused(self, request: ChatRequest, error: ProviderError) -> Limits | None:
-        """For a server that tells what its model cannot do only by refusing."""
+        """For a server that tells what it cannot take only by refusing."""
         limits, info = self.prompt.limits, self._connection.info
         has_images = any(isinstance(turn, UserTurn) and turn.images for turn in request.turns)
         if has_images and info.supports_images is None and _REFUSES_IMAGES.search(str(error)):

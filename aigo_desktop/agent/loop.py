@@ -12,12 +12,14 @@ from aigo_desktop.agent.executor import Executor
 from aigo_desktop.agent.prompt import Limits, Prompt
 from aigo_desktop.agent.recording import ConversationBusyError, close_unfinished, is_unfinished, sole_run, write
 from aigo_desktop.agent.reply import ReplyWriter
+from aigo_desktop.agent.result_text import READ_MORE
 from aigo_desktop.agent.selection import offered_tools
 from aigo_desktop.agent.sessions import folders_of
 from aigo_desktop.agent.steps import Steps
 from aigo_desktop.conversation.events import Ending, Listener, MessageAdded, Notice, Outcome
 from aigo_desktop.conversation.messages import Conversation, Message, Role, Text
 from aigo_desktop.models.directory import Connection, ModelDirectory
+from aigo_desktop.permissions.provenance import Provenance
 from aigo_desktop.permissions.questions import Surface
 from aigo_desktop.storage.conversations import ConversationStore
 from aigo_desktop.system.errors import AigoError
@@ -138,6 +140,7 @@ class Agent:
         if not any(message.role is Role.USER for message in history):
             raise AigoError("There is nothing to answer yet. Send a message first.")
         session.gate.folders = folders_of(conversation, self._services)
+        session.provenance = Provenance(session.provenance.holds_private_data)
         for message in history:
             if message.role is Role.USER:
                 session.turn_id = str(message.id)
@@ -145,7 +148,8 @@ class Agent:
             for result in filter(None, (call.result for call in message.calls)):
                 tool = self._registry.find(result.tool)
                 # A tool that is gone, such as an MCP server's, may have read anything.
-                session.provenance.note_result(result, private=tool is None or tool.reads_private_data)
+                private = tool.reads_private_data if tool else result.tool != READ_MORE.name
+                session.provenance.note_result(result, private=private)
         return history
 
     async def _connect(self, conversation: Conversation, listener: Listener) -> Connection:

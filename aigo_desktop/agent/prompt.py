@@ -58,7 +58,7 @@ class Prompt:
         self._info = connection.info
         self._chat = chat
         self._selected = [ToolDefinition(t.name, registry.description_of(t), t.parameters.schema) for t in selected]
-        self._tools = _fitting(self._selected, limits.window // 2) if limits.can_call else []
+        self._tools = _fitting(self._selected, limits.usable // 2) if limits.can_call else []
         self.offered = frozenset(tool.name for tool in self._tools)
         self._system = system_prompt([t for t in selected if t.name in self.offered], folders, chat.instructions)
         self._fixed = MESSAGE_TOKENS + tokens_in(self._system)
@@ -68,7 +68,7 @@ class Prompt:
         self.room = max(self.budget - self._fixed, limits.usable // 10)
         """How many of them the turns may take."""
         self.result_tokens = min(
-            self.room // 2, MAX_SMALL_MODEL_RESULT_TOKENS if connection.small else MAX_RESULT_TOKENS
+            self.room * 2 // 5, MAX_SMALL_MODEL_RESULT_TOKENS if connection.small else MAX_RESULT_TOKENS
         )
         self.transcript = Transcript(
             Reader(
@@ -101,7 +101,7 @@ class Prompt:
             warnings.append(
                 "This model cannot call tools, so it answers without them. Choose a model marked “Tool” to use them."
                 if not self.limits.can_call
-                else f"This model's window of {self.limits.window:,} tokens has no room for "
+                else f"This model's window of {self.limits.usable:,} tokens has no room for "
                 f"{counted(len(left_out), 'selected tool')}: {', '.join(left_out)}. "
                 "Select fewer tools, or give the model a larger window."
             )

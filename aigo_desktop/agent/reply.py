@@ -3,12 +3,14 @@
 import asyncio
 import time
 from contextlib import aclosing, suppress
+from dataclasses import dataclass
 
 from aigo_desktop.agent.recording import write
 from aigo_desktop.agent.transcript import portable_id
-from aigo_desktop.conversation.events import Listener, MessageAdded, MessageFinished, MessageGrew
+from aigo_desktop.conversation.events import Listener, MessageAdded, MessageFinished, MessageGrew, Notice
 from aigo_desktop.conversation.messages import Message, Reasoning, Role, Status, Text, ToolCall, new_id
 from aigo_desktop.providers.protocol import (
+    CallDelta,
     ChatRequest,
     Provider,
     ProviderError,
@@ -19,7 +21,16 @@ from aigo_desktop.providers.protocol import (
 from aigo_desktop.storage.conversations import ConversationStore
 from aigo_desktop.system.plain_text import well_formed
 
-SAVE_SECONDS = 1.0
+TICK_SECONDS = 1.0
+CALL_NOTICE_TICKS = 2
+SILENCE_NOTICE_TICKS = 30
+
+
+@dataclass
+class _Progress:
+    grown: bool = False
+    """Since the last save."""
+    call: CallDelta | None = None
 
 
 class ReplyWriter:
@@ -62,28 +73,45 @@ class ReplyWriter:
         return message
 
     async def _stream(self, provider: Provider, request: ChatRequest, message: Message) -> Reply:
-        grown = asyncio.Event()
-        saving = asyncio.create_task(self._keep_saving(message, grown))
+        progress = _Progress()
+        tending = asyncio.create_task(self._tend(message, progress))
         try:
             async with aclosing(provider.stream(request)) as events:
                 async for event in events:
                     if isinstance(event, Reply):
                         return event
-                    _extend(message, event)
-                    grown.set()
-                    self._listener(MessageGrew(message))
+                    progress.call = event if isinstance(event, CallDelta) else None
+                    if not isinstance(event, CallDelta):
+                        _extend(message, event)
+                        progress.grown = True
+                        self._listener(MessageGrew(message))
             raise ProviderError("The model's reply has no end.")
         finally:
-            saving.cancel()
-            await asyncio.wait([saving])
+            tending.cancel()
+            await asyncio.wait([tending])
             with suppress(asyncio.CancelledError):
-                saving.result()
+                tending.result()
 
-    async def _keep_saving(self, message: Message, grown: asyncio.Event) -> None:
-        while await grown.wait():
-            grown.clear()
-            await write(self._store.update, message)
-            await asyncio.sleep(SAVE_SECONDS)
+    async def _tend(self, message: Message, progress: _Progress) -> None:
+        """Saves the reply as it grows, and explains when it seems not to."""
+        quiet_ticks, shown = 0, ""
+        try:
+            while True:
+                await asyncio.sleep(TICK_SECONDS)
+                quiet_ticks = 0 if progress.grown else quiet_ticks + 1
+                notice = ""
+                if progress.call and quiet_ticks >= CALL_NOTICE_TICKS:
+                    notice = f"Writing a call to {well_formed(progress.call.name[:64]) or 'a tool'}…"
+                elif message.parts and quiet_ticks >= SILENCE_NOTICE_TICKS:
+                    notice = "The model has gone quiet. You can wait, or stop it and try again."
+                if notice != shown:
+                    self._listener(Notice(shown := notice))
+                if progress.grown:
+                    progress.grown = False
+                    await write(self._store.update, message)
+        finally:
+            if shown:
+                self._listener(Notice(""))
 
 
 def _extend(message: Message, delta: TextDelta | ReasoningDelta) -> None:

@@ -12,6 +12,7 @@ from aigo_desktop.conversation.results import ErrorKind, Failure, ToolResult
 from aigo_desktop.providers.protocol import ToolDefinition
 
 MARKER_TOKENS = 60
+MIN_PART_TOKENS = 20
 _SHORT = 200
 
 # Answered by the run itself: it reaches nothing but what the conversation already holds.
@@ -43,7 +44,9 @@ def cut(text: str, tokens: int, reference: str, start: int = 0) -> str:
     rest = text[start:]
     if len(head_of(rest, tokens)) == len(rest):
         return rest
-    kept = head_of(rest, max(tokens - MARKER_TOKENS, 1))
+    kept = head_of(rest, max(tokens - MARKER_TOKENS, MIN_PART_TOKENS))
+    if kept == rest:
+        return rest
     if (line_end := kept.rfind("\n") + 1) > len(kept) * 0.8:
         kept = kept[:line_end]
     end = start + len(kept)
@@ -69,8 +72,7 @@ def read_more(call: ToolCall, history: Sequence[Message], tokens: int) -> ToolRe
 
 
 def _says_something(output: dict[str, Any], name: str) -> bool:
-    value = output[name]
-    return value is not None and (bool(value) or name not in ("truncated", "stderr", "files", "notice"))
+    return bool(output[name]) or name not in ("truncated", "stderr", "files", "notice", "next")
 
 
 def _field(name: str, value: Any) -> str:

@@ -48,7 +48,7 @@ class Steps:
                     names = ", ".join(dict.fromkeys(call.name for call in message.calls))
                     return Outcome(Ending.PAUSED, f"Paused: the model keeps repeating {names} with the same result.")
         except asyncio.CancelledError:
-            await self._cancel_unstarted(self._history[-1])
+            await self._mark_stopped(self._history[-1])
             raise
         return Outcome(Ending.PAUSED, f"Paused at the limit of {counted(limit, 'step')}.")
 
@@ -62,21 +62,19 @@ class Steps:
                     await self._settle(message, call, await asyncio.to_thread(read_more, call, self._history, tokens))
             calls = [call for call in message.calls if call.result is None]
             await self._executor.run_batch(self._session, calls, self._listener, lambda call: self._save(message, call))
-        except asyncio.CancelledError:
-            message.status = Status.STOPPED
-            raise
         finally:
             message.duration = time.time() - message.created_at
             await write(self._store.update, message)
 
-    async def _cancel_unstarted(self, message: Message) -> None:
-        """Stop can come between a reply and its calls."""
-        if unstarted := [call for call in message.calls if call.result is None]:
+    async def _mark_stopped(self, message: Message) -> None:
+        """Stop can also come between a reply and its calls, or between their results and the next reply."""
+        if message.calls:
             message.status = Status.STOPPED
             await write(self._store.update, message)
-        for call in unstarted:
-            stopped = Failure(ErrorKind.CANCELLED, "Stopped by the user before it ran.")
-            await self._settle(message, call, ToolResult(call.name, error=stopped))
+        for call in message.calls:
+            if call.result is None:
+                stopped = Failure(ErrorKind.CANCELLED, "Stopped by the user.")
+                await self._settle(message, call, ToolResult(call.name, error=stopped))
 
     async def _settle(self, message: Message, call: ToolCall, result: ToolResult) -> None:
         call.result = result

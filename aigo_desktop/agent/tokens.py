@@ -20,6 +20,7 @@ _TOKENS_PER_BYTE = (
     (string.punctuation.encode(), 0.7),
     (b" \t", 0.12),
 )
+# Between what a small vocabulary spends on other scripts and what a large one does. Usage reports correct it.
 _TOKENS_PER_OTHER_BYTE = 0.45
 MAX_CHARACTERS_PER_TOKEN = 9
 

@@ -11,6 +11,7 @@ from aigo_desktop.providers.endpoint import Endpoint, Json, present
 from aigo_desktop.providers.failures import FILTERED
 from aigo_desktop.providers.protocol import (
     AnsweredCall,
+    CallDelta,
     ChatRequest,
     ModelInfo,
     ProviderError,
@@ -150,6 +151,7 @@ class _Assembler:
         block = self._blocks.get(index)
         if isinstance(block, ToolCall):
             block.arguments += delta.get("partial_json", "")
+            yield CallDelta(block.name)
         elif isinstance(block, Text) and delta.get("text"):
             block.text += delta["text"]
             yield TextDelta(delta["text"])

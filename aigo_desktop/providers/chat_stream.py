@@ -7,7 +7,7 @@ from typing import Any
 from aigo_desktop.conversation.messages import Part, Reasoning, ToolCall, Usage
 from aigo_desktop.providers.endpoint import Json
 from aigo_desktop.providers.failures import FILTERED
-from aigo_desktop.providers.protocol import ProviderError, ReasoningDelta, Reply, StreamEvent
+from aigo_desktop.providers.protocol import CallDelta, ProviderError, ReasoningDelta, Reply, StreamEvent
 from aigo_desktop.providers.raw_text import RawText
 from aigo_desktop.providers.text_calls import Schemas
 
@@ -46,9 +46,9 @@ class ChatAssembler:
                 self._take_detail(detail)
             yield from self._take_content(delta.get("content") or delta.get("refusal") or [])
             for fragment in delta.get("tool_calls") or []:
-                self._take_call(fragment)
+                yield self._take_call(fragment)
             if delta.get("function_call"):
-                self._take_call({"function": delta["function_call"]})
+                yield self._take_call({"function": delta["function_call"]})
             if choice.get("finish_reason"):
                 self._finish_reason, self.finished = choice["finish_reason"], True
 
@@ -87,7 +87,7 @@ class ChatAssembler:
         else:
             self._details.append(dict(detail))
 
-    def _take_call(self, fragment: Json) -> None:
+    def _take_call(self, fragment: Json) -> CallDelta:
         function = fragment.get("function") or {}
         call_id, index, name = str(fragment.get("id") or ""), fragment.get("index"), function.get("name") or ""
         arguments = function.get("arguments")
@@ -100,10 +100,14 @@ class ChatAssembler:
             self._by_index[index] = call
         if name != call.name:  # some servers repeat the name with every fragment
             call.name += name
-        # Some open with `{}` as a placeholder for the arguments that follow.
-        call.arguments = written if call.arguments == "{}" and written.strip() else call.arguments + written
+        # Some send `{}` as a placeholder, before the arguments or after them.
+        if call.arguments == "{}" and written.strip():
+            call.arguments = written
+        elif not (written == "{}" and _is_whole(call.arguments)):
+            call.arguments += written
         if fragment.get("extra_content"):
             call.opaque["extra_content"] = fragment["extra_content"]
+        return CallDelta(call.name)
 
     def _continued_call(self, call_id: str, index: Any, name: str, written: str) -> ToolCall | None:
         """None when the fragment opens a call."""

@@ -16,7 +16,7 @@ LOAD_SECONDS = 300.0
 
 # vLLM, Groq, OpenRouter and Mistral, in that order.
 _WINDOW_FIELDS = ("max_model_len", "context_window", "context_length", "max_context_length")
-_UNLISTED_WINDOWS = {"api.deepseek.com": 128_000, "api.anthropic.com": 200_000}
+_UNLISTED_WINDOWS = {"api.deepseek.com": 1_000_000, "api.anthropic.com": 200_000}
 _HOSTED = {urlsplit(preset.base_url).netloc for preset in PRESETS if preset.needs_key}
 _NOT_FOR_CHAT = re.compile(r"embed|rerank|whisper|transcribe|\btts\b|moderation|dall-e|gpt-image|realtime|sora")
 

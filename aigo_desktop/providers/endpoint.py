@@ -2,13 +2,14 @@
 
 import asyncio
 import json
-from collections.abc import AsyncGenerator, AsyncIterator, Iterable, Iterator
-from contextlib import aclosing, asynccontextmanager, contextmanager
+from collections.abc import AsyncGenerator, AsyncIterator, Iterable, Iterator, Mapping
+from contextlib import aclosing, asynccontextmanager, closing, contextmanager
 from typing import TYPE_CHECKING, Any, Protocol
 from urllib.parse import urlsplit
 
 from aigo_desktop.providers.failures import refusal
 from aigo_desktop.providers.protocol import ProviderError, Reply, StreamEvent, TransientError
+from aigo_desktop.providers.watchdog import Watchdog
 from aigo_desktop.system.http import HttpClients, is_loopback
 from aigo_desktop.system.plain_text import well_formed
 
@@ -18,7 +19,9 @@ if TYPE_CHECKING:
 Json = dict[str, Any]
 
 LOOKUP_SECONDS = 15.0
-STALL_SECONDS = 120.0
+# Some providers go quiet while the model writes a long call, and some engines send a call only when it is whole.
+STALL_SECONDS = 300.0
+LOCAL_STALL_SECONDS = 900.0
 # Before its first word a model may think, or wait in a queue, in silence; a CPU reads a long prompt slower still.
 FIRST_WORD_SECONDS = 600.0
 LOCAL_FIRST_WORD_SECONDS = 3600.0
@@ -59,32 +62,22 @@ class Endpoint:
 
     async def fetch(self, path: str, body: Json | None = None, seconds: float = LOOKUP_SECONDS) -> Any:
         """A GET, or with a body a POST."""
-        async with self._exchange(path, body, seconds) as response:
+        async with self._exchange(path, body, seconds) as response, asyncio.timeout(seconds):
             await response.aread()
             with self.understanding():
                 return response.json()
 
     async def stream(self, path: str, body: Json, assembler: Assembler) -> AsyncGenerator[StreamEvent, None]:
-        first_word = LOCAL_FIRST_WORD_SECONDS if self._local else FIRST_WORD_SECONDS
-        async with self._exchange(path, body, first_word) as response, aclosing(self._events(response)) as events:
-            patience = first_word
-            while True:
-                async with asyncio.timeout(patience):
-                    event = await anext(events, None)
-                if event is None:
-                    break
-                if event == "[DONE]":
-                    assembler.finished = True
-                    break
-                with self.understanding():
-                    data = json.loads(event)
-                    subject = data.get("response") or data
-                    if subject.get("error") or "error" in (data.get("type"), data.get("object")):
-                        raise refusal(self.host, subject)
-                    deltas = list(assembler.take(data))
-                for delta in deltas:
-                    patience = first_word if self._local else STALL_SECONDS
-                    yield delta
+        patience = LOCAL_FIRST_WORD_SECONDS if self._local else FIRST_WORD_SECONDS
+        async with self._exchange(path, body, patience) as response, aclosing(self._events(response)) as events:
+            with closing(Watchdog()) as watchdog:
+                while event := await watchdog.within(patience, anext(events, "")):
+                    if event == "[DONE]":
+                        assembler.finished = True
+                        break
+                    for delta in self._read(event, assembler):
+                        patience = LOCAL_STALL_SECONDS if self._local else STALL_SECONDS
+                        yield delta
         if not assembler.finished:
             raise TransientError(f"The connection to {self.host} closed before the reply was complete.")
         with self.understanding():
@@ -101,6 +94,24 @@ class Endpoint:
                 f"{self.host} sent something that is not this kind of API ({type(error).__name__}: {error}). "
                 "Check the base URL and the provider's kind in Settings → Models."
             ) from error
+
+    def _read(self, event: str, assembler: Assembler) -> list[StreamEvent]:
+        with self.understanding():
+            data = json.loads(event)
+            subject = data.get("response") or data
+            if subject.get("error") or "error" in (data.get("type"), data.get("object")):
+                raise self._refusal(json.dumps(subject))
+            return list(assembler.take(data))
+
+    def _refusal(self, text: str, status: int = 0, headers: Mapping[str, str] | None = None) -> ProviderError:
+        for name, value in self._headers.items():
+            # Some servers quote the key that they refuse. A short one, such as "ollama", is a placeholder.
+            if name.endswith(("Authorization", "key")) and len(key := value.removeprefix("Bearer ")) > 8:
+                text = text.replace(key, "…")
+        try:
+            return refusal(self.host, json.loads(text), status, headers)
+        except ValueError:
+            return refusal(self.host, text, status, headers)
 
     async def _events(self, response: "httpx.Response") -> AsyncGenerator[str, None]:
         from httpx_sse import EventSource
@@ -120,17 +131,20 @@ class Endpoint:
         import httpx
         from httpx_sse import SSEError
 
-        method, timeout = "GET" if body is None else "POST", httpx.Timeout(seconds, connect=LOOKUP_SECONDS)
+        method, timeout = "GET" if body is None else "POST", httpx.Timeout(None, connect=LOOKUP_SECONDS)
         try:
             request = await asyncio.to_thread(
                 lambda: client.build_request(
                     method, self.base_url + path, json=well_formed(body), headers=self._headers, timeout=timeout
                 )
             )
-            async with aclosing(await client.send(request, stream=True)) as response:
+            async with asyncio.timeout(seconds):
+                response = await client.send(request, stream=True)
+            async with aclosing(response):
                 if not response.is_success:
-                    await response.aread()
-                    raise refusal(self.host, _json_or_text(response), response.status_code, response.headers)
+                    async with asyncio.timeout(seconds):
+                        await response.aread()
+                    raise self._refusal(response.text, response.status_code, response.headers)
                 yield response
         except (SSEError, httpx.DecodingError, httpx.InvalidURL) as error:
             raise ProviderError(
@@ -152,10 +166,3 @@ def bearer(api_key: str) -> dict[str, str]:
 def present(**fields: Any) -> Json:
     """Without those that are unset, which some servers refuse as null or as an empty list."""
     return {name: value for name, value in fields.items() if value not in (None, "", [], {})}
-
-
-def _json_or_text(response: "httpx.Response") -> Any:
-    try:
-        return response.json()
-    except ValueError:
-        return response.text

@@ -16,7 +16,7 @@ _OVERFLOW = re.compile(
     r"exceed_context_size|context_length_exceeded|maximum context length|prompt is too long|input is too long"
     r"|(exceeds?|larger than|greater than|overflows?) (the )?(model's |available |maximum )*context"
     r"|context (size|length|window) (has been |is )?exceeded|input token count.*exceeds|maximum model length"
-    r"|reduce the length of the messages|request_too_large|exceed context limit",
+    r"|reduce the length of the messages|request_too_large|exceed context limit|context overflows",
     re.IGNORECASE,
 )
 _WINDOW = re.compile(
@@ -26,6 +26,8 @@ _WINDOW = re.compile(
 _OUT_OF_CREDIT = re.compile(r"insufficient_quota|credit balance is too low|billing_error")
 _BAD_KEY = re.compile(r"API_KEY_INVALID|authentication_error|invalid_api_key")
 _BUSY = re.compile(r"overloaded|rate_limit|server_error|api_error|timeout_error|UNAVAILABLE|RESOURCE_EXHAUSTED")
+# llama.cpp answers 500 to what it will never be able to do.
+_UNSUPPORTED = re.compile(r"not supported|requires --jinja")
 _RETRY_DELAY = re.compile(r"retryDelay': '([\d.]+)s")
 
 
@@ -54,7 +56,9 @@ def refusal(host: str, body: Any, status: int = 0, headers: Mapping[str, str] | 
             f"{host} has no such model or address (HTTP {status}).{said} "
             "Check the model's name and the base URL, which usually ends in /v1."
         )
-    if status in (408, 409, 429) or (status >= 500 and status != 501) or (not status and _BUSY.search(everything)):
+    server_fault = status >= 500 and status != 501 and not _UNSUPPORTED.search(everything)
+    garbled_call = "tool_use_failed" in everything  # Groq's model may do better the next time
+    if status in (408, 409, 429) or server_fault or garbled_call or (not status and _BUSY.search(everything)):
         problem = "is limiting requests" if status == 429 else "had a problem"
         code = f" (HTTP {status})" if status else ""
         return TransientError(f"{host} {problem}{code}.{said}", _retry_after(headers or {}, everything))

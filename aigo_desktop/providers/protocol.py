@@ -122,6 +122,13 @@ class ReasoningDelta:
 
 
 @dataclass(frozen=True)
+class CallDelta:
+    """The model is writing a call, of which there is nothing to show yet."""
+
+    name: str = ""
+
+
+@dataclass(frozen=True)
 class Reply:
     """The last event of a stream: the whole message, which replaces what the deltas built."""
 
@@ -130,7 +137,7 @@ class Reply:
     hit_length_limit: bool = False
 
 
-StreamEvent = TextDelta | ReasoningDelta | Reply
+StreamEvent = TextDelta | ReasoningDelta | CallDelta | Reply
 
 
 class Provider(Protocol):

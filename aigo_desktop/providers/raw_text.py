@@ -4,8 +4,17 @@ import re
 from collections.abc import Iterator
 
 from aigo_desktop.conversation.messages import Part, Reasoning, Text
-from aigo_desktop.providers.protocol import ReasoningDelta, StreamEvent, TextDelta
-from aigo_desktop.providers.text_calls import BARE_JSON, MARKER, MARKERS, Schemas, is_quoted, split_calls
+from aigo_desktop.providers.protocol import CallDelta, ReasoningDelta, StreamEvent, TextDelta
+from aigo_desktop.providers.text_calls import (
+    BARE_JSON,
+    CALL_START,
+    MARKER,
+    MARKERS,
+    UNDECIDED,
+    Schemas,
+    is_quoted,
+    split_calls,
+)
 
 THINK, END_THINK = "<think>", "</think>"
 _BARE_JSON_SO_FAR = re.compile(r'\[?\s*(\{\s*("(n(a(me?)?)?)?)?)?')
@@ -39,11 +48,13 @@ class RawText:
             self._shown.append(self._held[:end])
             self._held = self._held[end:]
             yield TextDelta(self._shown[-1])
+        if self._in_call:
+            yield CallDelta()
 
     def parts(self) -> list[Part]:
         reasoning, text = "".join(self._reasoning), "".join(self._shown)
         reasoning, text = (reasoning + self._held, text) if self._thinking else (reasoning, text + self._held)
-        text, calls = split_calls(text, self._schemas) if self._in_call else (text, [])
+        text, calls = split_calls(text, self._schemas)
         return [*([Reasoning(reasoning.strip())] if reasoning.strip() else []), *([Text(text)] if text else []), *calls]
 
     def _safe_end(self) -> int:
@@ -56,7 +67,9 @@ class RawText:
             self._in_call = True
             return 0
         for marker in MARKER.finditer(held):
-            if not is_quoted("".join(self._shown) + held[: marker.start()]):
+            if UNDECIDED.fullmatch(held, marker.end()):
+                return marker.start()
+            if CALL_START.match(held, marker.end()) and not is_quoted("".join(self._shown) + held[: marker.start()]):
                 self._in_call = True
                 return marker.start()
         return _unfinished_at(held, MARKERS)

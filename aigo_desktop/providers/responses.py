@@ -10,6 +10,7 @@ from aigo_desktop.providers.endpoint import Endpoint, Json, bearer, present
 from aigo_desktop.providers.failures import FILTERED
 from aigo_desktop.providers.protocol import (
     AnsweredCall,
+    CallDelta,
     ChatRequest,
     ModelInfo,
     ModelTurn,
@@ -124,6 +125,8 @@ class _Assembler:
                 yield ReasoningDelta(event["delta"])
             case "reasoning_summary_part.added" if event.get("summary_index"):
                 yield ReasoningDelta("\n\n")
+            case "output_item.added" if event["item"]["type"] == "function_call":
+                yield CallDelta(event["item"]["name"])
             case "output_item.done":
                 self._items.append(event["item"])
             case "completed" | "incomplete":

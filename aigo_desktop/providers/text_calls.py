@@ -16,6 +16,9 @@ Schemas = Mapping[str, dict[str, Any]]
 
 MARKERS = ("<tool_call>", "<function=", "[TOOL_CALLS]", "<|python_tag|>")
 MARKER = re.compile("|".join(map(re.escape, MARKERS)))
+# What follows a marker when it opens a call, and not when a sentence merely mentions it.
+CALL_START = re.compile(r"\s*[\w.-]*(?:[>\[{]|\s*<)")
+UNDECIDED = re.compile(r"\s*[\w.-]*\s*")
 BARE_JSON = re.compile(r'\s*\[?\s*\{\s*"name"')
 MAX_MARKERS_TRIED = 50
 
@@ -92,7 +95,7 @@ def _json_calls(text: str) -> tuple[list[ToolCall], int]:
     calls = []
     for each in value if isinstance(value, list) else [value]:
         match each:
-            case {"name": str(name), **rest} if rest.keys() <= {"arguments", "parameters", "id"}:
+            case {"name": str(name), **rest} if rest and rest.keys() <= {"arguments", "parameters", "id"}:
                 arguments = rest.get("arguments", rest.get("parameters"))
                 calls.append(ToolCall("", name, arguments if isinstance(arguments, str) else json.dumps(arguments)))
             case _:
