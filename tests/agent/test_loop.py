@@ -126,6 +126,14 @@ async def test_a_new_session_learns_from_history_that_private_data_was_read(app,
     assert reopened.session.provenance.holds_private_data
 
 
+async def test_paging_is_not_taken_for_reading_private_data(chat, model_server):
+    model_server.script(call("echo", text="ab"), call("read_more", result="r2-0", start=1), "Done.", "Yes.")
+    await chat.send("Go")
+    await chat.send("Again")
+    assert chat.calls[1].result.success
+    assert not chat.session.provenance.holds_private_data
+
+
 async def test_each_request_extends_the_one_before(chat, model_server, folder):
     chat.app.services.settings.set("chat.instructions", "Answer in French.")
     model_server.script([Think("So."), call("echo", text="a")], call("echo", text="b"), "Oui.", "Non.")
@@ -232,15 +240,8 @@ async def test_stop_at_any_event_leaves_a_history_that_is_accepted(app, chat, mo
     await chat.send("Go")
     for moment in range(1, len(chat.events)):
         again = Chat(app, folder)
-
-        class Stopping(list):
-            def append(self, event, moment=moment):
-                super().append(event)
-                if len(self) == moment:
-                    running.cancel()  # noqa: B023
-
-        again.events = Stopping()
         running = again.start("Go")
+        again.on_event = lambda _: len(again.events) == moment and running.cancel()  # noqa: B023
         await asyncio.wait([running])
         assert running.cancelled()
         assert again.history[0].text == "Go"

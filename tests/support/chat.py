@@ -17,7 +17,14 @@ class Chat(Harness):
         return asyncio.create_task(self.send(text))
 
     def _run(self, message):
-        return self.app.agent.run(self.conversation, self.session, self.events.append, message)
+        return self.app.agent.run(self.conversation, self.session, self._listen, message)
+
+    def _listen(self, event):
+        self.events.append(event)
+        self.on_event(event)
+
+    def on_event(self, event):
+        """Replace it to act at the moment of an event."""
 
     @property
     def history(self):

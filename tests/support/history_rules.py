@@ -13,6 +13,12 @@ def problem_with(path, body):
     try:
         if path.endswith("/chat/completions"):
             _check_chat_completions(body)
+        elif path.endswith("/messages"):
+            _check_messages(body)
+        elif path.endswith("/responses"):
+            _check_responses(body)
+        else:
+            _check_gemini(body)
     except _RefusedError as refused:
         return str(refused)
     return None
@@ -56,3 +62,58 @@ def _check_chat_completions(body):
             unanswered.append(call["id"])
         previous = role
     _require(not unanswered and previous in ("user", "tool"), "The last message must be the user's or a result.")
+
+
+def _check_alternation(roles, model):
+    _require(roles == ["user", model] * (len(roles) // 2) + ["user"], "Roles must alternate, from user to user.")
+
+
+def _check_messages(body):
+    _require(body["max_tokens"] > 0, "max_tokens is required.")
+    _require(json.dumps(body).count('"cache_control"') <= 4, "At most 4 blocks may have cache_control.")
+    _require(not ("thinking" in body and "temperature" in body), "temperature may not be set with thinking.")
+    _check_alternation([message["role"] for message in body["messages"]], "assistant")
+    called, seen = [], set()
+    for message in body["messages"]:
+        blocks = message["content"]
+        answered = [block["tool_use_id"] for block in blocks if block["type"] == "tool_result"]
+        _require(blocks and answered == called, "Each tool_use needs a tool_result in the next message.")
+        called = [block["id"] for block in blocks if block["type"] == "tool_use"]
+        for block in blocks:
+            if block["type"] == "text":
+                _require(block["text"].strip(), "Text blocks must not be blank.")
+            elif block["type"] == "thinking":
+                _require(block.get("signature"), "A thinking block needs its field for verification.")
+            elif block["type"] == "tool_use":
+                _check_call(block["id"], block["name"], seen)
+                _require(re.fullmatch(r"[\w-]+", block["id"], re.ASCII), "tool_use.id has the wrong form.")
+                _require(isinstance(block["input"], dict), "tool_use.input must be an object.")
+
+
+def _check_responses(body):
+    items, unanswered, seen = body["input"], [], set()
+    for item, following in zip(items, [*items[1:], {}], strict=True):
+        match item.get("type"):
+            case "reasoning":
+                _require(item.get("encrypted_content"), "Items are not persisted when `store` is false.")
+                _require(following.get("id"), "An item was provided without its required following item.")
+            case "function_call":
+                _check_call(item["call_id"], item["name"], seen)
+                _check_arguments(item["arguments"])
+                unanswered.append(item["call_id"])
+            case "function_call_output":
+                _require(item["call_id"] in unanswered, "No call was found for an output.")
+                unanswered.remove(item["call_id"])
+    _require(not unanswered, f"No output was found for {unanswered}.")
+
+
+def _check_gemini(body):
+    _check_alternation([content["role"] for content in body["contents"]], "model")
+    called = []
+    for content in body["contents"]:
+        parts = content["parts"]
+        answered = [part["functionResponse"]["name"] for part in parts if "functionResponse" in part]
+        _require(parts and answered == called, "There must be as many responses as calls, in the next turn.")
+        calls = [part for part in parts if "functionCall" in part]
+        _require(not calls or calls[0].get("thoughtSignature"), "The first call of a step is not signed.")
+        called = [part["functionCall"]["name"] for part in calls]

@@ -122,7 +122,8 @@ class Request:
     def tokens(self):
         """As a tokenizer with a small vocabulary counts: each digit, each sign, and every five letters."""
         prompt = [value for key, value in self.body.items() if key in ("messages", "tools")]
-        return len(re.findall(r"[A-Za-z]{1,5}|[^\s\"]", json.dumps(prompt, ensure_ascii=False)))
+        text = re.sub(r"base64,[^\"]*", "", json.dumps(prompt, ensure_ascii=False)).replace("\\n", ".")
+        return len(re.findall(r"[A-Za-z]{1,5}|[^\s\"]", text))
 
 
 class ModelServer:

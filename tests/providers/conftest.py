@@ -1,0 +1,3 @@
+from tests.agent.conftest import chat, echoed
+
+__all__ = ["chat", "echoed"]
