@@ -1,11 +1,27 @@
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMenu
 
+from aigo_desktop.ui.kit.tasks import cancel_spawned
 from aigo_desktop.ui.settings.media_section import MediaSection
 from aigo_desktop.ui.settings.web_section import WebSection
 from tests.support.harness import until
 from tests.support.qt import click, find, shows
+
+
+@pytest.fixture
+async def opened(fake_window):
+    """Shows a section, and keeps it alive, as the window does, until its saves have ended."""
+    sections = []
+
+    def show(kind):
+        sections.append(kind(fake_window.host))
+        sections[-1].show()
+        return sections[-1]
+
+    yield show
+    await cancel_spawned()
 
 
 def enter(section, name, text):
@@ -15,9 +31,8 @@ def enter(section, name, text):
     QTest.keyClick(field, Qt.Key.Key_Return)
 
 
-async def test_web_settings_are_saved_and_a_wrong_host_is_named(app, fake_window):
-    section, settings = WebSection(fake_window.host), app.services.settings
-    section.show()
+async def test_web_settings_are_saved_and_a_wrong_host_is_named(app, opened):
+    section, settings = opened(WebSection), app.services.settings
     enter(section, "Brave Search API key", "made-up-key")
     enter(section, "SearXNG address", "localhost:8080/")
     enter(section, "Allowed local hosts", "nas.local localhost:3000, ")
@@ -34,12 +49,11 @@ async def test_web_settings_are_saved_and_a_wrong_host_is_named(app, fake_window
     assert settings.current.web.model_dump() == expected
 
 
-async def test_the_image_and_speech_models_can_be_picked(app, fake_window):
+async def test_the_image_and_speech_models_can_be_picked(app, opened):
     settings = app.services.settings
     provider = {"name": "Acme", "base_url": "http://localhost:1/v1", "models": ["chat-1", "image-1"]}
     settings.set("models.providers", {"acme": provider})
-    section = MediaSection(fake_window.host)
-    section.show()
+    section = opened(MediaSection)
     await click(section, "Provider…")
     entries = {action.text(): action for action in section.findChild(QMenu).actions()}
     assert "chat-1" not in entries
