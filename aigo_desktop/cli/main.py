@@ -17,6 +17,7 @@ COMMANDS = {
     "undo": "undo a conversation's latest turn that changed files",
     "conversations": "list conversations, or export one",
     "models": "list, download or remove local models",
+    "python": "set up or remove the app's own Python for sandboxed code",
     "config": "read or change a setting",
     "serve": "offer the tools over REST",
     "doctor": "check the model, interpreter, sandbox, clipboard and keyring",

@@ -1,6 +1,7 @@
 """Lists the tools and runs them, through the same registry and executor as the window."""
 
 import asyncio
+import time
 from collections.abc import Sequence
 from contextlib import nullcontext
 from http import HTTPStatus
@@ -18,15 +19,20 @@ from aigo_desktop.server.requests import read_json, takes_json, while_connected
 from aigo_desktop.tools.tool import Category
 
 MAX_CODE_RUNS = 8
+MCP_GRACE_SECONDS = 10
 
 
 def tool_routes(app: App, folders: Sequence[str]) -> APIRouter:
     router = APIRouter()
     code_runs = asyncio.Semaphore(MAX_CODE_RUNS)
+    grace_ends = time.monotonic() + MCP_GRACE_SECONDS
 
     @router.get("/api/v1/tools", response_model=ToolList)
     async def list_tools() -> JSONResponse:
         """Every tool, including those that need the window."""
+        # A client that asks the moment the server is up should not get a list without the MCP servers' tools.
+        if (remaining := grace_ends - time.monotonic()) > 0:
+            await app.mcp.start_within(remaining)
         return JSONResponse(await asyncio.to_thread(app.registry.listing))
 
     @router.post(

@@ -24,6 +24,6 @@ def test_the_openai_client_transcribes(app, folder, tmp_path_factory):
         verbose = transcribe(response_format="verbose_json", language="en", timestamp_granularities=["segment"])
         assert (verbose.language, verbose.segments[0].text in WORDS, verbose.duration > 2) == ("en", True, True)
         assert transcribe(response_format="srt", temperature=0).startswith("1\n00:00:0")
-        with pytest.raises(openai.BadRequestError, match="invalid_arguments"):
+        with pytest.raises(openai.BadRequestError, match="holds no sound"):
             transcribe(("notes.wav", b"This is not a recording."))
     assert [entry.outcome for entry in app.activity.latest()] == ["invalid_arguments", *["success"] * 3]

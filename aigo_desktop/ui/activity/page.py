@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QHideEvent, QResizeEvent, QShowEvent
-from PySide6.QtWidgets import QComboBox, QHeaderView, QLineEdit, QTableView
+from PySide6.QtWidgets import QHeaderView, QLineEdit, QTableView
 
 from aigo_desktop.storage.activity import ActivityFilter, ActivityLog
 from aigo_desktop.storage.activity_export import export_csv, export_json
@@ -17,9 +17,9 @@ from aigo_desktop.ui.activity.model import TITLES, ActivityModel
 from aigo_desktop.ui.activity.wording import OUTCOME_GROUPS, SURFACES
 from aigo_desktop.ui.host import Host
 from aigo_desktop.ui.kit.banner import Banner
-from aigo_desktop.ui.kit.buttons import Button, Menu
+from aigo_desktop.ui.kit.buttons import Button, ComboBox, Menu
 from aigo_desktop.ui.kit.dialogs import confirm, inform, pick_destination
-from aigo_desktop.ui.kit.labels import Label
+from aigo_desktop.ui.kit.labels import Label, named
 from aigo_desktop.ui.kit.layout import Stretch, add, column, row
 from aigo_desktop.ui.kit.pages import Page
 from aigo_desktop.ui.kit.tasks import spawn
@@ -48,8 +48,7 @@ class ActivityPage(Page):
         self._loading: asyncio.Task[None] | None = None
         self._poll = QTimer(self, interval=POLL_MS)
         self._poll.timeout.connect(self._refresh)
-        self._search = QLineEdit(placeholderText="Filter", clearButtonEnabled=True)
-        self._search.setAccessibleName("Filter")
+        self._search = named(QLineEdit(placeholderText="Filter", clearButtonEnabled=True), "Filter")
         self._search.textChanged.connect(self._refresh)
         self._surface = self._choice("From", "From anywhere", SURFACES)
         self._outcome = self._choice("Outcome", "Any outcome", {group: group for group in OUTCOME_GROUPS})
@@ -83,9 +82,8 @@ class ActivityPage(Page):
             self._table.setColumnHidden(position, self.width() < scaled(_NEEDED_WIDTH.get(title, 0)))
         self._table.verticalHeader().setDefaultSectionSize(scaled(32))
 
-    def _choice(self, name: str, anything: str, labels: Mapping[str, str]) -> QComboBox:
-        box = QComboBox()
-        box.setAccessibleName(name)
+    def _choice(self, name: str, anything: str, labels: Mapping[str, str]) -> ComboBox:
+        box = named(ComboBox([]), name)
         for value, label in {"": anything, **labels}.items():
             box.addItem(label, str(value))
         box.currentIndexChanged.connect(self._refresh)
@@ -164,8 +162,7 @@ class ActivityPage(Page):
 
 
 def _table_of(model: ActivityModel) -> QTableView:
-    table = QTableView(showGrid=False, wordWrap=False)
-    table.setAccessibleName("Tool calls")
+    table = named(QTableView(showGrid=False, wordWrap=False), "Tool calls")
     table.setModel(model)
     table.setTabKeyNavigation(False)
     table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)

@@ -1,0 +1,46 @@
+"""`aigo doctor`: says what works and what does not, also when the app cannot start."""
+
+import argparse
+import asyncio
+from contextlib import AsyncExitStack
+
+from aigo_desktop import __version__
+from aigo_desktop.app import running_app
+from aigo_desktop.cli.output import inert, print_json
+from aigo_desktop.diagnostics import CHECKS, Finding, Verdict, describe_system, report
+from aigo_desktop.storage.paths import DataPaths
+from aigo_desktop.system.errors import AigoError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.epilog = "Exits 1 if it finds a problem; a warning is none. It contacts the default model and MCP servers."
+    parser.add_argument("--json", action="store_true", help="print the findings as JSON")
+
+
+async def run_alone(paths: DataPaths, options: argparse.Namespace) -> int:
+    findings = await _examine(paths)
+    healthy = all(each.verdict is not Verdict.PROBLEM for each in findings)
+    if options.json:
+        print_json(
+            {
+                "ok": healthy,
+                "version": __version__,
+                "system": describe_system(),
+                "data_folder": str(paths.root),
+                "log_folder": str(paths.logs),
+                "checks": {each.name: {"status": each.verdict, "detail": each.detail} for each in findings},
+            }
+        )
+    else:
+        print(inert(report(findings, paths)))
+    return 0 if healthy else 1
+
+
+async def _examine(paths: DataPaths) -> list[Finding]:
+    async with AsyncExitStack() as stack:
+        try:
+            app = await stack.enter_async_context(running_app(paths))
+        except (AigoError, OSError) as error:
+            return [Finding("storage", Verdict.PROBLEM, str(error))]
+        await app.models.from_flags(None, None, None)  # gives AIGO_API_KEY to the default model, as a run would
+        return await asyncio.gather(*(check.run(app) for check in CHECKS))
