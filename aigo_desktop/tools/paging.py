@@ -11,29 +11,6 @@ from aigo_desktop.conversation.results import Output
 Skip = Annotated[int, Field(ge=0, le=1 << 40, json_schema_extra=lambda schema: schema.pop("maximum"))]
 """The type of an `offset` that counts items. Its ceiling is not worth a model's tokens."""
 
-_PAGED_LISTS = {
-    ("csv_reader", "rows"),
-    ("sql_query", "rows"),
-    ("list_directory", "entries"),
-    ("search_files", "paths"),
-    ("search_content", "matches"),
-}
-
-
-def next_arguments(tool: str, output: Output, field: str, kept: str | list[Any]) -> dict[str, int] | None:
-    """For when only the start, `kept`, of `output[field]` is passed on. None if that field has no next part."""
-    if (tool, field) in _PAGED_LISTS:
-        return {"offset": output.get("offset", 0) + len(kept)}
-    if (tool, field) == ("read_file", "content") and isinstance(kept, str):
-        return position_after(kept, output.get("offset", 1), output.get("column", 1))
-    return None
-
-
-def position_after(text: str, line: int, column: int) -> dict[str, int]:
-    breaks = text.count("\n")
-    column = len(text) - text.rfind("\n") if breaks else column + len(text)
-    return {"offset": line + breaks, "column": column}
-
 
 def page_of(field: str, items: Iterable[Any], offset: int, limit: int) -> Output:
     """Takes no more of `items` than the page needs."""

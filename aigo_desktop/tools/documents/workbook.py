@@ -26,12 +26,13 @@ def facts(file: BinaryIO) -> Output:
     return {"sheets": _open(file).sheet_names}
 
 
-def export_sheet(file: BinaryIO, sheet: str, target: str) -> Output:
-    """Writes one sheet as CSV: the one named or numbered, or else the first visible one with cells."""
+def export_sheet(file: BinaryIO, sheet: str, namesake: str, target: str) -> Output:
+    """Writes one sheet as CSV: the one asked for, the table's namesake, or else the first visible one with cells."""
     from python_calamine import SheetVisibleEnum
 
     book = _open(file)
     names = book.sheet_names
+    sheet = sheet or next((name for name in names if name.casefold() == namesake.casefold()), "")
     if sheet:
         numbered = {str(number): name for number, name in enumerate(names, 1)}
         name = (numbered | {name.strip().casefold(): name for name in names}).get(sheet.strip().casefold())

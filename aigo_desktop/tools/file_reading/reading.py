@@ -12,7 +12,7 @@ from aigo_desktop.system.text import check_decoded, decode_in_pieces
 from aigo_desktop.system.wording import counted
 from aigo_desktop.tools.call import Call
 from aigo_desktop.tools.documents.extraction import document_kind, document_text
-from aigo_desktop.tools.paging import noticed, position_after
+from aigo_desktop.tools.paging import noticed
 from aigo_desktop.tools.parameters import ReadPath
 from aigo_desktop.tools.tool import Category, tool
 
@@ -23,7 +23,8 @@ MAX_PAGE_CHARACTERS = 500_000
 @tool(Category.FILESYSTEM, Risk.MEDIUM, summary="Read {path}", reads_private_data=True)
 def read_file(
     call: Call,
-    path: ReadPath,
+    # Without this, a small model invents an absolute path about as often as not.
+    path: Annotated[ReadPath, Field(description="File name, as the user wrote it, or a path")],
     offset: int = 1,
     limit: Annotated[int, Field(ge=0)] = DEFAULT_LINES,
     column: int = 1,
@@ -60,7 +61,10 @@ def read_page(pieces: Callable[[], Iterable[str]], offset: int, limit: int, colu
     if (offset, column) != (1, 1):
         output |= {"offset": offset, "column": column}
     if page.more:
-        output["next"] = position_after(page.text, offset, column)
+        breaks = page.text.count("\n")
+        output["next"] = (
+            {"offset": offset + breaks} if breaks else {"offset": offset, "column": column + len(page.text)}
+        )
     return output
 
 

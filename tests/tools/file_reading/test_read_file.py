@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 
 from aigo_desktop.permissions.questions import Decision
 from aigo_desktop.tools.file_reading import reading
-from aigo_desktop.tools.paging import next_arguments
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
@@ -40,10 +39,6 @@ async def test_a_single_line_of_five_megabytes_can_be_paged_through(harness, fol
         pages.append(await harness.output("read_file", path="one.json", **pages[-1]["next"]))
     assert len(pages) > 1
     assert "".join(page["content"] for page in pages) == text
-    following = next_arguments("read_file", pages[1], "content", pages[1]["content"][:25])
-    assert (await harness.output("read_file", path="one.json", **following))["content"][:9] == pages[1]["content"][
-        25:34
-    ]
 
 
 @given(st.lists(st.text("ab\n", max_size=9)), st.integers(1, 4), st.integers(1, 9))
