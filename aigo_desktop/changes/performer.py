@@ -1,0 +1,128 @@
+"""Takes steps in an order that a crash at any point cannot spoil.
+
+Steps go in waves. For each, the old bytes are saved, then the intent is recorded, and only then is the disk changed.
+No two steps of a wave share a path, so after a crash each can be judged from the disk alone.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from aigo_desktop.changes import disk
+from aigo_desktop.changes.actions import Action, ConflictError
+from aigo_desktop.changes.blobs import Blobs, beyond
+from aigo_desktop.changes.records import Records
+from aigo_desktop.changes.steps import Step, Turn, is_folder
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A path that was left as it is."""
+
+    path: Path
+    error: ConflictError | OSError
+
+    @property
+    def reason(self) -> str:
+        if isinstance(self.error, ConflictError):
+            return str(self.error)
+        return f"It could not be changed: {self.error.strerror or self.error}."
+
+
+@dataclass
+class Performer:
+    turn: Turn
+    records: Records
+    blobs: Blobs
+    room: int
+    """How many more bytes may be saved. What does not fit goes to the system's trash."""
+    check: disk.Check = disk.never_stop
+    forward: bool = True
+    stop_at_problem: bool = False
+    taken: list[Step] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+    _blocked: dict[Path, Problem] = field(default_factory=dict)
+
+    def perform(self, steps: Sequence[Step]) -> None:
+        ordered = steps if self.forward else steps[::-1]
+        actions = [Action(step, self.forward, self.blobs, self.check) for step in ordered]
+        too_large = beyond(self.room, {action: action.bytes_to_save for action in actions})
+        for wave in _waves(actions):
+            if not self._has_stopped:
+                self._perform_wave(wave, too_large)
+
+    @property
+    def _has_stopped(self) -> bool:
+        return self.stop_at_problem and bool(self.problems)
+
+    def _perform_wave(self, wave: list[Action], too_large: set[Action]) -> None:
+        known = [action.step for action in wave if action.step.id is not None]
+        ready = [action for action in wave if self._prepare(action, action not in too_large)]
+        if self._has_stopped:
+            return
+        self.blobs.flush()
+        added = [action.step for action in ready if action.step.id is None]
+        for action in ready:
+            action.step.applied = True
+        self.records.write(self.turn, [action.step for action in ready])
+        for action in ready:
+            action.step.applied = not self.forward
+        try:
+            for action in ready:
+                if not self._has_stopped:
+                    self._take(action)
+        finally:
+            kept = [step for step in added if step.applied]
+            self.records.write(self.turn, known + kept, forgetting=(step for step in added if not step.applied))
+
+    def _prepare(self, action: Action, room_to_save: bool) -> bool:
+        if self._has_stopped:
+            return False
+        self.check()
+        action.step.problem = ""
+        # The steps behind one that was left out expect a state that never came about.
+        if earlier := self._blocked.get(action.source) or self._blocked.get(action.target):
+            self._leave_out(action, earlier)
+            return False
+        try:
+            if action.prepare(room_to_save):
+                return True
+            action.step.applied = self.forward
+        except (ConflictError, OSError) as error:
+            self._report(action, error)
+        return False
+
+    def _take(self, action: Action) -> None:
+        self.check()
+        try:
+            action.take()
+        except (ConflictError, OSError) as error:
+            self._report(action, error)
+        else:
+            action.step.applied = self.forward
+            self.taken.append(action.step)
+
+    def _report(self, action: Action, error: ConflictError | OSError) -> None:
+        self.problems.append(Problem(action.source, error))
+        self._leave_out(action, self.problems[-1])
+
+    def _leave_out(self, action: Action, problem: Problem) -> None:
+        action.step.problem = problem.reason
+        self._blocked[action.source] = self._blocked[action.target] = problem
+
+
+def _waves(actions: list[Action]) -> Iterator[list[Action]]:
+    wave: list[Action] = []
+    paths: set[str] = set()
+    after_folder_move = False
+    for action in actions:
+        own = {str(action.source).casefold(), str(action.target).casefold()}
+        moves_folder = bool(action.step.destination) and is_folder(action.old)
+        if wave and (moves_folder or after_folder_move or not paths.isdisjoint(own)):
+            yield wave
+            wave, paths = [], set()
+        wave.append(action)
+        paths |= own
+        after_folder_move = moves_folder
+    if wave:
+        yield wave

@@ -1,0 +1,97 @@
+"""What the file tools share: planning around the disk, and carrying a plan out through the journal."""
+
+import errno
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from aigo_desktop.changes import disk
+from aigo_desktop.changes.actions import ConflictError
+from aigo_desktop.changes.blobs import beyond
+from aigo_desktop.changes.comparing import Tree
+from aigo_desktop.changes.scanning import scan
+from aigo_desktop.changes.steps import Entry, Kind, Step, Turn, is_folder
+from aigo_desktop.conversation.results import ErrorKind, ToolError
+from aigo_desktop.permissions.secret_files import looks_secret
+from aigo_desktop.system.wording import counted, readable_size
+from aigo_desktop.tools.call import Call
+
+MAX_ENTRIES = 100_000
+MAX_LINES_LISTED = 1000
+
+
+def turn_of(call: Call) -> Turn:
+    return Turn(call.conversation_id, call.session.turn_id)
+
+
+def carry_out(call: Call, steps: Sequence[Step]) -> None:
+    """All or nothing, unless the user stops it."""
+
+    def check_stopped() -> None:
+        if call.stopped.is_set():
+            raise ToolError(ErrorKind.CANCELLED, "Stopped by the user. Part of it may be done; Undo reverses that.")
+
+    problem, restored = call.services.journal.apply(turn_of(call), steps, check_stopped)
+    if problem is None:
+        return
+    state = "Nothing was changed." if restored else "Part of the call was carried out; Undo reverses that."
+    if isinstance(problem.error, ConflictError):
+        raise ToolError(ErrorKind.FAILED, f"{problem.path} changed while the call ran. {state} Look at it again.")
+    if problem.error.errno == errno.ENOSPC:
+        raise ToolError(ErrorKind.FAILED, f"The disk is full (at {problem.path}). {state} Free some space and retry.")
+    raise ToolError(ErrorKind.FAILED, f"{problem.path}: {problem.reason} {state}")
+
+
+def existing(path: Path) -> Entry:
+    if entry := disk.look(path):
+        return entry
+    raise FileNotFoundError(errno.ENOENT, "No such file or folder", str(path))
+
+
+def making_folders(paths: Iterable[Path]) -> list[Step]:
+    """The steps after which all of these folders exist."""
+    missing: dict[Path, None] = {}
+    for path in dict.fromkeys(paths):
+        needed = disk.missing_folders(path)
+        if not is_folder(disk.look(top := needed[0].parent if needed else path)):
+            raise ToolError(ErrorKind.ALREADY_EXISTS, f"{top} is not a folder, so nothing can go inside it.")
+        missing |= dict.fromkeys(needed)
+    return [Step(path, None, Entry(Kind.FOLDER)) for path in missing]
+
+
+def contents_of(folder: Path) -> Tree | None:
+    """Each folder before what it holds. None past MAX_ENTRIES."""
+    seen = scan(folder, MAX_ENTRIES)
+    if seen.unreadable:
+        raise PermissionError(errno.EACCES, "Permission denied", seen.unreadable[0])
+    if not seen.complete:
+        return None
+    return {Path(path): disk.entry_at(Path(path), status) for path, status in sorted(seen.found.items())}
+
+
+def refuse_root(call: Call, path: Path) -> None:
+    if any(root.is_relative_to(path) for root in (call.folders.sandbox, call.folders.code_folder)):
+        raise ToolError(ErrorKind.NOT_PERMITTED, f"{path} holds the folder where code runs. Name the files in it.")
+
+
+def secrets_among(paths: Iterable[Path]) -> tuple[Path, ...]:
+    return tuple(filter(looks_secret, paths))
+
+
+def undo_warnings(call: Call, steps: Sequence[Step]) -> tuple[str, ...]:
+    sizes = {step: step.before.size for step in steps if step.before and not step.destination}
+    too_large = beyond(call.services.journal.room, sizes)
+    if not too_large:
+        return ()
+    size = readable_size(sum(sizes[step] for step in too_large))
+    return (f"Too large for Undo: {counted(len(too_large), 'file')} ({size}) will go to the system's trash instead.",)
+
+
+def amount(entries: Iterable[Entry]) -> str:
+    """Such as "20 files (1.2 MB)"."""
+    files = [entry for entry in entries if not is_folder(entry)]
+    return f"{counted(len(files), 'file')} ({readable_size(sum(entry.size for entry in files))})"
+
+
+def listed(lines: Sequence[str]) -> str:
+    more = len(lines) - MAX_LINES_LISTED
+    return "\n".join([*lines[:MAX_LINES_LISTED], *([f"… and {more:,} more"] if more > 0 else [])])

@@ -1,0 +1,220 @@
+"""copy_file and move_file."""
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from aigo_desktop.changes import disk
+from aigo_desktop.changes.actions import is_same_name
+from aigo_desktop.changes.comparing import Tree
+from aigo_desktop.changes.steps import Entry, Kind, Step, adding_folder, is_folder, removing_folder
+from aigo_desktop.conversation.previews import Excerpt, Preview
+from aigo_desktop.conversation.results import ErrorKind, Output, ToolError
+from aigo_desktop.permissions.risk import Risk
+from aigo_desktop.system.plain_text import well_formed
+from aigo_desktop.system.wording import counted
+from aigo_desktop.tools.call import Call
+from aigo_desktop.tools.file_changes.applying import (
+    MAX_ENTRIES,
+    amount,
+    carry_out,
+    contents_of,
+    existing,
+    listed,
+    making_folders,
+    refuse_root,
+    secrets_among,
+    undo_warnings,
+)
+from aigo_desktop.tools.parameters import Arguments, ReadPath, RemovePath, WritePath
+from aigo_desktop.tools.tool import Category, tool
+
+MAX_ITEMS = 10_000
+
+
+class CopyItem(Arguments):
+    source: ReadPath
+    destination: WritePath
+
+
+class MoveItem(Arguments):
+    source: RemovePath
+    destination: WritePath
+
+
+@dataclass
+class _Plan:
+    moving: bool
+    overwrite: bool
+    places: dict[Path, Path] = field(default_factory=dict)
+    """The source of each destination."""
+    carried: list[Entry] = field(default_factory=list)
+    replaced: list[Entry] = field(default_factory=list)
+    secrets: list[Path] = field(default_factory=list)
+    steps: list[Step] = field(default_factory=list)
+
+    def add(self, source: Path, destination: Path) -> None:
+        entry = existing(source)
+        renames_case = self.moving and source != destination and is_same_name(source, destination)
+        if is_folder(disk.look(destination)) and source != destination and not renames_case:
+            destination /= source.name
+        if destination.is_relative_to(source) or (is_same_name(source, destination) and not renames_case):
+            raise _invalid(f"{destination} is {source} itself, or inside it. Choose another destination.")
+        if destination in self.places:
+            raise _invalid(f"Two items would both end up as {destination}. Give each its own name.")
+        occupant = None if renames_case else self._occupant(destination, entry)
+        contents = contents_of(source) if is_folder(entry) else {}
+        if contents is None:
+            raise ToolError(ErrorKind.TOO_LARGE, f"{source} holds over {MAX_ENTRIES:,} items. Do it in parts.")
+        tree = {source: entry} | contents
+        ends = {path: destination / path.relative_to(source) for path in tree}
+        self.places[destination] = source
+        self.carried += tree.values()
+        self.secrets += secrets_among(contents) or secrets_among(ends.values())
+        if self.moving and occupant:
+            self.steps.append(Step(destination, occupant, None))
+        if self.moving and (not is_folder(entry) or _on_one_drive(source, destination)):
+            self.steps.append(Step(source, entry, entry, destination))
+        else:
+            self._add_one_by_one(tree, ends, occupant)
+
+    def _occupant(self, destination: Path, entry: Entry) -> Entry | None:
+        occupant = disk.look(destination)
+        if occupant and (is_folder(occupant) or is_folder(entry)):
+            raise ToolError(
+                ErrorKind.ALREADY_EXISTS,
+                f"{destination} already exists, and a folder never replaces or is replaced. Choose another name.",
+            )
+        if occupant and not self.overwrite:
+            raise ToolError(
+                ErrorKind.ALREADY_EXISTS,
+                f"{destination} already exists, so nothing was changed. Choose another name, or set overwrite.",
+            )
+        self.replaced += [occupant] if occupant else []
+        return occupant
+
+    def _add_one_by_one(self, tree: Tree, ends: dict[Path, Path], occupant: Entry | None) -> None:
+        closing: list[Step] = []
+        for path, entry in tree.items():
+            if entry.kind is Kind.SPECIAL:
+                raise _invalid(f"{path} is a pipe, socket or device, which cannot be copied. Leave it out.")
+            if is_folder(entry):
+                pairs = [adding_folder(ends[path], entry), *[removing_folder(path, entry)] * self.moving]
+                self.steps += [first for first, _ in pairs]
+                closing += [last for _, last in pairs]
+            elif self.moving:
+                self.steps.append(Step(path, entry, entry, ends[path]))
+            else:
+                self.steps.append(Step(ends[path], occupant, entry, content=path))
+        self.steps += reversed(closing)
+
+    def check_independent(self) -> None:
+        """The whole plan is made before its first step, so no item may build on another."""
+        written = [*self.places, *(self.places.values() if self.moving else ())]
+        distinct = set(written)
+        read = () if self.moving else self.places.values()
+        clash = next((path for path in (*written, *read) if not distinct.isdisjoint(path.parents)), None)
+        clash = clash or next((path for path in read if path in distinct), None)
+        if len(distinct) < len(written):
+            clash = next(path for path in written if written.count(path) > 1)
+        if clash:
+            raise _invalid(f"{clash} is affected by more than one item. Use a call of its own for it.")
+
+
+def _plan(
+    call: Call,
+    moving: bool,
+    source: Path | None,
+    destination: Path | None,
+    overwrite: bool,
+    items: Sequence[CopyItem | MoveItem] | None,
+) -> _Plan:
+    if source and destination and not items:
+        pairs = [(source, destination)]
+    elif items and not source and not destination:
+        pairs = [(item.source, item.destination) for item in items]
+    else:
+        raise _invalid("Give either source and destination, or items, a list of {source, destination}.")
+    plan = _Plan(moving, overwrite)
+    for start, end in pairs:
+        call.check_stopped()
+        if moving:
+            refuse_root(call, start)
+        elif call.folders.holds_protected(start):
+            raise ToolError(ErrorKind.NOT_PERMITTED, f"{start} holds AIGO Desktop's own data. Copy the parts you need.")
+        plan.add(start, end)
+    plan.check_independent()
+    plan.steps[:0] = making_folders(path.parent for path in plan.places)
+    return plan
+
+
+def _previewer(moving: bool) -> Callable[..., Preview]:
+    def preview(call: Call, **arguments: Any) -> Preview:
+        plan = _plan(call, moving, **arguments)
+        lines = [f"{_shown(call, start)} → {_shown(call, end)}" for end, start in plan.places.items()]
+        replacing = f", replacing {amount(plan.replaced)}" if plan.replaced else ""
+        return Preview(
+            f"{'Moves' if moving else 'Copies'} {amount(plan.carried)}{replacing}.",
+            warnings=undo_warnings(call, plan.steps),
+            excerpts=(Excerpt(counted(len(lines), "item"), listed(lines)),),
+            replaces_existing=bool(plan.replaced),
+            secrets=tuple(plan.secrets),
+        )
+
+    return preview
+
+
+def _summariser(verb: str) -> Callable[[dict[str, Any]], str]:
+    def summarise(arguments: dict[str, Any]) -> str:
+        if isinstance(items := arguments.get("items"), list) and items:
+            return f"{verb} {counted(len(items), 'item')}"
+        return f"{verb} {arguments.get('source') or ''} to {arguments.get('destination') or ''}"
+
+    return summarise
+
+
+@tool(Category.FILESYSTEM, Risk.HIGH, summary=_summariser("Copy"), preview=_previewer(moving=False))
+def copy_file(
+    call: Call,
+    source: ReadPath | None = None,
+    destination: WritePath | None = None,
+    overwrite: bool = False,
+    items: Annotated[list[CopyItem], Field(max_length=MAX_ITEMS)] | None = None,
+) -> Output:
+    """Copy a file or folder to a new path. For many at once, give items instead."""
+    return _transfer(call, _plan(call, False, source, destination, overwrite, items))
+
+
+@tool(Category.FILESYSTEM, Risk.HIGH, summary=_summariser("Move"), preview=_previewer(moving=True))
+def move_file(
+    call: Call,
+    source: RemovePath | None = None,
+    destination: WritePath | None = None,
+    overwrite: bool = False,
+    items: Annotated[list[MoveItem], Field(max_length=MAX_ITEMS)] | None = None,
+) -> Output:
+    """Move or rename a file or folder to a new path. For many at once, give items instead."""
+    return _transfer(call, _plan(call, True, source, destination, overwrite, items))
+
+
+def _transfer(call: Call, plan: _Plan) -> Output:
+    carry_out(call, plan.steps)
+    return {"paths": [str(path) for path in plan.places]}
+
+
+def _on_one_drive(source: Path, destination: Path) -> bool:
+    nearest = next(status for folder in destination.parents if (status := disk.status_of(folder)))
+    return os.lstat(source).st_dev == nearest.st_dev
+
+
+def _shown(call: Call, path: Path) -> str:
+    working = call.folders.working
+    return well_formed(str(path.relative_to(working) if path.is_relative_to(working) else path))
+
+
+def _invalid(message: str) -> ToolError:
+    return ToolError(ErrorKind.INVALID_ARGUMENTS, message)

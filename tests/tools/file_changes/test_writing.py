@@ -1,0 +1,161 @@
+import os
+import sys
+
+import pytest
+
+from aigo_desktop.permissions.questions import Decision
+from aigo_desktop.tools.file_changes import writing
+from tests.support.trees import changes, picture, plant, texts, undo
+
+
+def numbered(count):
+    return "".join(f"line {number}\n" for number in range(count))
+
+
+async def test_a_new_file_comes_with_its_folders_and_goes_with_them(harness, folder):
+    output = await harness.output("write_file", path="a/b/né.txt", content="é\r\n")
+    assert output == {"path": str(folder / "a/b/né.txt"), "bytes": 4}
+    assert (folder / "a/b/né.txt").read_bytes() == "é\r\n".encode()
+    assert harness.preview.effect == "Creates a file of 1 line."
+    assert not harness.preview.replaces_existing
+    assert changes(harness) == {"né.txt": "created"}
+    assert undo(harness) == []
+    assert picture(folder) == {}
+
+
+async def test_overwriting_says_what_will_go_and_can_be_undone(harness, folder):
+    plant(folder, {"notes.txt": numbered(100)})
+    (folder / "notes.txt").chmod(0o640)
+    before = picture(folder)
+    await harness.output("write_file", path="notes.txt", content="one line")
+    assert harness.preview.effect == "Replaces a file of 100 lines with 1 line."
+    assert harness.preview.replaces_existing
+    assert picture(folder)["notes.txt"][:2] == (b"one line", before["notes.txt"][1])
+    undo(harness)
+    assert picture(folder) == before
+
+
+async def test_the_approval_shows_the_resolved_path_and_the_diff(harness, folder):
+    plant(folder, {"notes.txt": numbered(200)})
+    await harness.output("write_file", path="x/../notes.txt", content=numbered(200).replace("line 77\n", "new\n"))
+    proposal = harness.user.requests[0].proposal
+    assert [access.path for access in proposal.accesses] == [folder / "notes.txt"]
+    (excerpt,) = proposal.preview.excerpts
+    assert excerpt.language == "diff"
+    assert "\n-line 77\n+new\n" in excerpt.text
+
+
+async def test_a_file_edited_during_the_approval_is_shown_again(harness, folder):
+    plant(folder, {"notes.txt": "first"})
+
+    def answer(request):
+        if not request.changed:
+            (folder / "notes.txt").write_text("the user's edit")
+        return Decision(approved=not request.changed)
+
+    harness.user.answer = answer
+    assert (await harness.error("write_file", path="notes.txt", content="x")).kind == "denied"
+    assert "-the user's edit" in harness.preview.excerpts[0].text
+    assert texts(folder) == {"notes.txt": "the user's edit"}
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+async def test_edits_and_appends_keep_encoding_line_ends_and_mode(harness, folder, encoding, line_end):
+    def stored(text):
+        return text.replace("\n", line_end).encode(encoding)
+
+    plant(folder, {"a.sh": stored("one é\ntwo\nthree\n")})
+    (folder / "a.sh").chmod(0o751)
+    mode = (folder / "a.sh").stat().st_mode
+    output = await harness.output("edit_file", path="a.sh", old_text="é\ntwo", new_text="ü\n2\n\\1")
+    assert "ü" in output["diff"]
+    await harness.output("write_file", path="a.sh", content="four\n", append=True)
+    assert (folder / "a.sh").read_bytes() == stored("one ü\n2\n\\1\nthree\nfour\n")
+    assert (folder / "a.sh").stat().st_mode == mode
+
+
+async def test_mixed_line_ends_outside_the_edit_are_left_alone(harness, folder):
+    plant(folder, {"a.txt": b"a\r\nb\nc\r\nd\n\r\n"})
+    await harness.output("edit_file", path="a.txt", old_text="b\nc\nd", new_text="x")
+    assert (folder / "a.txt").read_bytes() == b"a\r\nx\n\r\n"
+
+
+async def test_a_code_page_is_asked_for_and_then_kept(harness, folder):
+    plant(folder, {"a.csv": "Café;3,50\n".encode("cp1252")})
+    edit = {"path": "a.csv", "old_text": "3,50", "new_text": "4 €"}
+    assert "`encoding`" in (await harness.error("edit_file", **edit)).message
+    assert "has no '한'" in (await harness.error("edit_file", **edit | {"new_text": "한"}, encoding="cp1252")).message
+    await harness.output("edit_file", **edit, encoding="cp1252")
+    assert (folder / "a.csv").read_bytes() == "Café;4 €\n".encode("cp1252")
+
+
+@pytest.mark.parametrize(
+    ("content", "old_text", "kind", "said"),
+    [
+        ("a\nb\na\n", "a", "invalid_arguments", "2 times"),
+        ("aaa", "aa", "invalid_arguments", "2 times"),
+        ("a", "b", "not_found", "copy the text exactly"),
+        ("a", "", "invalid_arguments", "old_text"),
+        ("new", "new", "invalid_arguments", "nothing would change"),
+        (b"\x89PNG\0\0a", "a", "failed", "binary"),
+    ],
+)
+async def test_an_unclear_edit_is_refused_before_anyone_is_asked(harness, folder, content, old_text, kind, said):
+    plant(folder, {"a.txt": content})
+    before = picture(folder)
+    error = await harness.error("edit_file", path="a.txt", old_text=old_text, new_text="new")
+    assert (error.kind, said in error.message) == (kind, True), error
+    assert (picture(folder), harness.user.requests) == (before, [])
+
+
+async def test_replace_all(harness, folder):
+    plant(folder, {"a.txt": "a.a a.a axa"})
+    await harness.output("edit_file", path="a.txt", old_text="a.a", new_text="b", replace_all=True)
+    assert texts(folder) == {"a.txt": "b b axa"}
+
+
+async def test_paths_that_cannot_take_a_file(harness, folder):
+    plant(folder, {"file": "x", "folder": None})
+    assert "is a folder" in (await harness.error("write_file", path="folder", content="")).message
+    assert "is not a folder" in (await harness.error("write_file", path="file/a/b", content="")).message
+    assert (await harness.error("edit_file", path="none", old_text="a", new_text="b")).kind == "not_found"
+
+
+async def test_a_huge_file_is_not_edited_but_can_be_replaced(harness, folder, monkeypatch):
+    monkeypatch.setattr(writing, "MAX_TEXT_SIZE", 10)
+    plant(folder, {"big.log": "x" * 2000})
+    before = picture(folder)
+    assert (await harness.error("write_file", path="big.log", content="y", append=True)).kind == "too_large"
+    await harness.output("write_file", path="big.log", content="y")
+    assert "2.0 kB" in harness.preview.effect
+    undo(harness)
+    assert picture(folder) == before
+
+
+async def test_parallel_writes_share_a_new_folder(harness, folder):
+    results = await harness.batch(*[("write_file", {"path": f"new/deep/{n}", "content": "x"}) for n in range(8)])
+    assert [result.error for result in results] == [None] * 8
+    assert undo(harness) == []
+    assert picture(folder) == {}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Python reads extended attributes on Linux only")
+async def test_an_edit_keeps_extended_attributes(harness, folder):
+    plant(folder, {"a.txt": "a"})
+    try:
+        os.setxattr(folder / "a.txt", "user.tag", b"red")
+    except OSError:
+        pytest.skip("this disk has no extended attributes")
+    await harness.output("edit_file", path="a.txt", old_text="a", new_text="b")
+    assert os.getxattr(folder / "a.txt", "user.tag") == b"red"
+
+
+async def test_create_directory(harness, folder):
+    assert (await harness.error("create_directory", path="a/b", recursive=False)).kind == "not_found"
+    assert (await harness.output("create_directory", path="a/b"))["created"]
+    assert not (await harness.output("create_directory", path="a/b"))["created"]
+    assert changes(harness) == {"b/": "created"}
+    undo(harness)
+    plant(folder, {"a": "a file"})
+    assert (await harness.error("create_directory", path="a")).kind == "already_exists"
