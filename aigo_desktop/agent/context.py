@@ -13,7 +13,14 @@ from aigo_desktop.agent.summary import summarise, summary_end
 from aigo_desktop.conversation.events import ContextMeasured, Listener, Notice
 from aigo_desktop.conversation.messages import Message, Role
 from aigo_desktop.models.directory import Connection
-from aigo_desktop.providers.protocol import ChatRequest, ContextOverflowError, ProviderError, TransientError, UserTurn
+from aigo_desktop.providers.protocol import (
+    ChatRequest,
+    ContextOverflowError,
+    ModelInfo,
+    ProviderError,
+    TransientError,
+    UserTurn,
+)
 from aigo_desktop.storage.conversations import ConversationStore
 
 _REFUSES_IMAGES = re.compile(r"image|vision|multi-?modal", re.IGNORECASE)
@@ -22,13 +29,13 @@ _REFUSES_SIGNATURES = re.compile(r"signature|encrypted.content|thinking`? blocks
 _REFUSES_TO_SHOW_REASONING = re.compile(r"reasoning.summar|thinking", re.IGNORECASE)
 
 Connect = Callable[[], Awaitable[Connection]]
-Lessons = dict[tuple[str, str], int]
-"""Windows that servers named when they refused a prompt, by origin and model."""
+Lessons = dict[tuple[str, ModelInfo], int]
+"""Windows that servers named when they refused a prompt, by origin and what they had said of the model."""
 
 
 def limits_of(connection: Connection, lessons: Lessons) -> Limits:
     info = connection.info
-    named = lessons.get((connection.provider.origin, info.id))
+    named = lessons.get((connection.provider.origin, info))
     window = min((each for each in (info.context_window, named) if each), default=ASSUMED_WINDOW)
     return Limits(
         window, window, info.supports_images is not False, info.supports_tools is not False, info.can_show_reasoning
@@ -143,7 +150,7 @@ class Context:
     def _narrowed(self, named: int | None) -> Limits:
         limits = self.prompt.limits
         if named:
-            self._lessons[self._connection.provider.origin, self._connection.info.id] = named
+            self._lessons[self._connection.provider.origin, self._connection.info] = named
         window = min(named or limits.window, limits.window)
         # If the prompt was thought to fit, the estimate is too low for this text, by an unknown amount.
         usable = window if self._estimate > window else max(self._estimate * 2 // 3, min(window // 2, 2048))
@@ -158,7 +165,7 @@ class Context:
         if request.tools and info.supports_tools is None and _REFUSES_TOOLS.search(str(error)):
             return replace(limits, can_call=False)
         # Signatures lapse with a change of account, and some with any change to what came before them.
-        if not limits.unsigned_until and _REFUSES_SIGNATURES.search(str(error)):
+        if limits.unsigned_until < self._history[-1].id and _REFUSES_SIGNATURES.search(str(error)):
             return replace(limits, unsigned_until=self._history[-1].id)
         if limits.shows_reasoning and _REFUSES_TO_SHOW_REASONING.search(str(error)):
             return replace(limits, shows_reasoning=False)

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from aigo_desktop.agent import repeats
 from aigo_desktop.agent.attachments import user_turn
 from aigo_desktop.agent.result_text import READ_MORE, cut, reference_to, render
-from aigo_desktop.agent.tokens import fair_share, tokens_in, turn_tokens
+from aigo_desktop.agent.tokens import fair_share, head_of, tokens_in, turn_tokens
 from aigo_desktop.conversation.arguments import arguments_or_empty
 from aigo_desktop.conversation.messages import Message, Reasoning, Role, Text, ToolCall
 from aigo_desktop.providers.protocol import AnsweredCall, ModelTurn, Turn, UserTurn
@@ -68,7 +68,9 @@ class Transcript:
         rest = [self.entry(message) for message in history[start:]]
         if not start:
             return rest
-        opening = [UserTurn(f"{SUMMARY_HEADING}\n{history[start - 1].summary}")]
+        # It may have been written for a model with a far larger window.
+        summary = head_of(history[start - 1].summary, self._reader.result_tokens)
+        opening = [UserTurn(f"{SUMMARY_HEADING}\n{summary}")]
         if start == len(history) or history[start].role is not Role.USER:
             asked = [message for message in history[:start] if message.role is Role.USER][-1:]
             opening += [user_turn(message, self._reader.can_see) for message in asked]

@@ -17,9 +17,9 @@ Schemas = Mapping[str, dict[str, Any]]
 MARKERS = ("<tool_call>", "<function=", "[TOOL_CALLS]", "<|python_tag|>")
 MARKER = re.compile("|".join(map(re.escape, MARKERS)))
 # What follows a marker when it opens a call, and not when a sentence merely mentions it.
-CALL_START = re.compile(r"\s*[\w.-]*(?:[>\[{]|\s*<)")
-UNDECIDED = re.compile(r"\s*[\w.-]*\s*")
-BARE_JSON = re.compile(r'\s*\[?\s*\{\s*"name"')
+CALL_START = re.compile(r"\s*+[\w.-]*+(?:[>\[{]|\s*<)")
+UNDECIDED = re.compile(r"\s*+[\w.-]*+\s*")
+BARE_JSON = re.compile(r'\s*+\[?\s*+\{\s*"name"')
 MAX_MARKERS_TRIED = 50
 
 _BETWEEN = re.compile(r"(?:[\s;]|</?tool_call>|\[TOOL_CALLS\]|<\|python_tag\|>)*")

@@ -1,6 +1,7 @@
 import asyncio
 import json
 import re
+from dataclasses import replace
 from itertools import count
 
 import pytest
@@ -159,6 +160,24 @@ async def test_an_overflow_teaches_the_real_window(chat, model_server, listed):
         assert (await chat.send(f"Question {turn}")).ending is Ending.ANSWERED
     assert len(model_server.rejections) == 1
     assert chat.seen(ContextMeasured)[-1].window == 4096
+
+
+async def test_a_window_that_is_raised_after_an_overflow_is_used(chat, model_server):
+    model_server.window, model_server.otherwise = 4096, "Fine."
+    model_server.script(HttpError(400, {"error": {"type": "exceed_context_size_error", "n_ctx": 4096}}))
+    await chat.send("One")
+    model_server.window = 16_384
+    await chat.send("Two")
+    assert chat.seen(ContextMeasured)[-1].window == 16_384
+
+
+async def test_a_summary_written_for_a_large_window_is_cut_for_a_small_one(app, chat, model_server):
+    model_server.otherwise, chat.conversation.tools = "Fine.", []
+    await chat.send("One")
+    app.conversations.update(replace(chat.history[-1], summary=PROSE * 120))
+    model_server.window = 1024
+    assert (await chat.send("Two")).ending is Ending.ANSWERED
+    assert not model_server.rejections
 
 
 async def test_an_overflow_is_retried_once_after_compacting(chat, model_server):

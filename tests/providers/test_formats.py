@@ -13,7 +13,7 @@ from aigo_desktop.app import running_app
 from aigo_desktop.conversation.events import Ending, Notice
 from aigo_desktop.conversation.messages import Attachment, Status, Usage
 from tests.support.chat import Chat
-from tests.support.model_server import HttpError
+from tests.support.model_server import HttpError, call
 from tests.support.wire_formats import KINDS, reply_in
 
 
@@ -64,6 +64,14 @@ async def test_a_signature_that_has_lapsed_does_not_break_the_conversation(kind,
     assert (await chat.send("Go")).ending is Ending.ANSWERED
     assert "sig-1" not in sent(model_server)
     assert '"sig-2"' in sent(model_server)
+
+
+async def test_signatures_can_lapse_twice_in_a_run_but_a_refusal_that_stays_ends_it(chat, model_server, echoed):
+    lapsed = HttpError(400, "Invalid signature")
+    model_server.script(call("echo", text="a"), lapsed, call("echo", text="b"), lapsed, call("echo", text="c"))
+    model_server.otherwise = lapsed
+    assert (await chat.send("Go")).ending is Ending.FAILED
+    assert (echoed, len(model_server.requests)) == (["a", "b", "c"], 7)
 
 
 async def test_the_length_limit_pauses_and_continue_asks_for_the_rest(kind, chat, model_server):
