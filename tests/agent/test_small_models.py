@@ -32,7 +32,7 @@ async def test_warming_up_sends_the_prefix_of_the_next_request(small, chat, mode
     _, warming, real = model_server.requests
     assert (warming.messages[:-1], warming.body["tools"]) == (real.messages[:-1], real.body["tools"])
     assert warming.body["max_tokens"] == 1
-    assert set(real.tool_names) == SMALL_MODEL_TOOLS & {tool.name for tool in chat.app.registry.tools}
+    assert set(real.tool_names) == SMALL_MODEL_TOOLS
 
 
 async def test_a_request_waits_for_its_warm_up(small, chat, model_server):
