@@ -4,6 +4,7 @@ import io
 import os
 import uuid
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO, TypeVar
@@ -47,8 +48,12 @@ class Blobs:
 
     def sizes(self) -> dict[str, int]:
         """Also of drafts that a crash left behind, which nothing refers to."""
+        sizes = {}
         with os.scandir(self.folder) as entries:
-            return {entry.name: entry.stat().st_size for entry in entries}
+            for entry in entries:
+                with suppress(FileNotFoundError):  # a draft that has just been given its name
+                    sizes[entry.name] = entry.stat().st_size
+        return sizes
 
     def remove(self, digest: str) -> None:
         disk.discard(self.folder / digest)

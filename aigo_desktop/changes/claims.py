@@ -80,6 +80,10 @@ class Claims:
                     self.release(claim)
             yield self.all()
 
+    def finish_abandoned(self) -> None:
+        with self.frozen():
+            pass
+
     @contextmanager
     def holding(self, turn: Turn) -> Iterator[None]:
         """While the app changes files itself, so that nothing is cleared from the store meanwhile."""

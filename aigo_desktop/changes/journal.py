@@ -95,9 +95,10 @@ class Journal:
         """Those that changed files, oldest first."""
         if not self._folder.exists():
             return []
-        with self._claims.frozen():
-            self._tidy_soon()
-            return self._records.turns(conversation_id)
+        if self._claims.all():
+            self._claims.finish_abandoned()
+        self._tidy_soon()
+        return self._records.turns(conversation_id)
 
     def changes(self, turn: Turn) -> TurnChanges | None:
         """None if the turn changed nothing, or has expired."""

@@ -8,7 +8,7 @@ from aigo_desktop.app import App
 from aigo_desktop.changes.journal import Journal
 from aigo_desktop.changes.summary import TurnChanges
 from aigo_desktop.system.errors import AigoError
-from aigo_desktop.system.plain_text import reveal_hidden
+from aigo_desktop.system.plain_text import reveal_in_line
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,9 +30,9 @@ def _reverse(journal: Journal, conversation_id: str, redo: bool) -> int:
     after = journal.changes(chosen.turn)
     done = [change for change in (after.changes if after else chosen.changes) if not change.problem]
     for change in done:
-        print(reveal_hidden(f"{'Redone' if redo else 'Undone'}: {change.verb} {change.name(None)}"))
+        print(reveal_in_line(f"{'Redone' if redo else 'Undone'}: {change.verb} {change.name(None)}"))
     for problem in problems:
-        print(reveal_hidden(f"Left alone: {problem.path}. {problem.reason}"), file=sys.stderr)
+        print(reveal_in_line(f"Left alone: {problem.path}. {problem.reason}"), file=sys.stderr)
     return 1 if problems else 0
 
 

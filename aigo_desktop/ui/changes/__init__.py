@@ -1,0 +1,1 @@
+"""What a turn did to files, with Review and Undo."""

@@ -1,0 +1,68 @@
+import pytest
+from PySide6.QtWidgets import QTreeWidget
+
+from aigo_desktop.ui.changes.turn_bar import TurnChangesBar
+from aigo_desktop.ui.kit.layout import boxed, column
+from aigo_desktop.ui.settings.undo_section import UndoSection
+from tests.support.harness import until
+from tests.support.qt import click, find, shows
+from tests.support.trees import changes, picture, plant, texts, turn
+
+
+def framed(widget):
+    frame = boxed(column(widget))
+    frame.resize(760, 560)
+    frame.show()
+    return frame
+
+
+@pytest.fixture
+async def changed(fake_window, harness, folder):
+    plant(folder, {"notes.txt": "old\n", "&lt;gone.txt": "bye\n"})
+    before = picture(folder)
+    await harness.output("write_file", path="notes.txt", content="new\u202e\n")
+    await harness.output("delete_file", path="&lt;gone.txt")
+    return framed(TurnChangesBar(fake_window.host, *turn(harness))), before
+
+
+async def test_undo_and_redo(changed, folder):
+    frame, before = changed
+    after = picture(folder)
+    await shows(frame, "2 files changed")
+    await click(frame, "Undo")
+    await shows(frame, "Changes to 2 files undone")
+    assert picture(folder) == before
+    await click(frame, "Redo")
+    await shows(frame, "2 files changed")
+    assert picture(folder) == after
+
+
+async def test_review_shows_each_diff(changed):
+    frame, _ = changed
+    await click(frame, "Review")
+    dialog = await until(lambda: find(frame, "Review changes"))
+    await shows(dialog, "-bye")
+    files = dialog.findChild(QTreeWidget)
+    assert [files.topLevelItem(row).text(1) for row in range(2)] == ["&lt;gone.txt", "notes.txt"]
+    files.setCurrentItem(files.topLevelItem(1))
+    await shows(dialog, "-old\n+new⟦U+202E⟧")
+
+
+async def test_a_later_edit_is_kept_and_explained(changed, folder):
+    frame, _ = changed
+    (folder / "notes.txt").write_text("mine")
+    await click(frame, "Undo")
+    await shows(frame, "Partly undone")
+    await shows(frame, "notes.txt: It has been changed since, so it was kept as it is.")
+    assert texts(folder) == {"notes.txt": "mine", "&lt;gone.txt": "bye\n"}
+
+
+async def test_settings_show_the_size_and_clear_the_history(fake_window, harness, folder):
+    plant(folder, {"a.txt": "x" * 3000})
+    await harness.output("write_file", path="a.txt", content="")
+    frame = framed(UndoSection(fake_window.host))
+    await shows(frame, "3.0 kB")
+    await click(frame, "Clear history…")
+    await click(frame, "Clear")
+    await shows(frame, "0 bytes")
+    assert changes(harness) == {}
