@@ -1,0 +1,148 @@
+"""Queries JSON and JSON Lines with JMESPath."""
+
+import json as jsonlib
+import os
+import re
+import time
+from pathlib import Path
+from typing import Any
+
+from aigo_desktop.conversation.results import ErrorKind, Output, ToolError
+from aigo_desktop.permissions.risk import Risk
+from aigo_desktop.system.no_follow import open_for_reading
+from aigo_desktop.system.text import decode
+from aigo_desktop.system.wording import counted, readable_size
+from aigo_desktop.tools.call import Call
+from aigo_desktop.tools.paging import noticed
+from aigo_desktop.tools.parameters import ReadPath
+from aigo_desktop.tools.tool import Category, tool
+
+MAX_BYTES = 100_000_000
+MAX_RESULT_CHARACTERS = 10_000_000
+MAX_QUERY_LENGTH = 5000
+MAX_SECONDS = 60
+MAX_DEPTH = 200
+MAX_KEYS_NAMED = 30
+_LINES_SUFFIXES = (".jsonl", ".ndjson")
+_BLANK = re.compile(r"[\s\x1a\x1e]*")
+
+
+@tool(Category.DATA, Risk.MEDIUM, summary="Query JSON: {query}", reads_private_data=True)
+def json_query(call: Call, query: str, path: ReadPath | None = None, json: str = "", encoding: str = "") -> Output:
+    """Query a JSON file (`path`) or JSON text (`json`) with JMESPath, such as items[?price > `5`].name."""
+    if bool(path) == bool(json):
+        raise ToolError(ErrorKind.INVALID_ARGUMENTS, "Give either `path` or `json`, and not both.")
+    try:
+        search = _Search(call, query)
+        values = _parsed(call, _text_of(path, encoding) if path else json)
+        is_lines = len(values) != 1 or (path and path.suffix.lower() in _LINES_SUFFIXES)
+        data = values if is_lines else values[0]
+        result = search.run(data)
+    except RecursionError as error:
+        raise _too_deep() from error
+    return noticed({"result": result}, _outline(data) if result in (None, []) else "")
+
+
+def _text_of(path: Path, encoding: str) -> str:
+    with open_for_reading(path) as file:
+        if os.fstat(file.fileno()).st_size > MAX_BYTES:
+            raise ToolError(ErrorKind.TOO_LARGE, f"The file is over {readable_size(MAX_BYTES)}. Use sql_query on it.")
+        return decode(file.read(), encoding).text
+
+
+def _parsed(call: Call, text: str) -> list[Any]:
+    def built(members: dict[str, Any]) -> dict[str, Any]:
+        call.check_stopped()  # and coming back to Python lets the window have the GIL
+        return members
+
+    decoder, values, position = jsonlib.JSONDecoder(object_hook=built, strict=False), [], 0
+    while (blank := _BLANK.match(text, position)) and blank.end() < len(text):
+        try:
+            value, position = decoder.raw_decode(text, blank.end())
+        except jsonlib.JSONDecodeError as error:
+            near = text[max(error.pos - 30, 0) : error.pos + 30]
+            message = f"The JSON is not valid on line {error.lineno}, column {error.colno}: {error.msg}, near {near!r}."
+            raise ToolError(ErrorKind.INVALID_ARGUMENTS, f"{message} Correct it, or use read_file.") from error
+        except ValueError as error:
+            raise ToolError(ErrorKind.TOO_LARGE, "A number in the JSON has too many digits.") from error
+        values.append(value)
+    return values
+
+
+class _Search:
+    def __init__(self, call: Call, query: str) -> None:
+        import jmespath
+
+        if len(query) > MAX_QUERY_LENGTH:
+            raise ToolError(ErrorKind.TOO_LARGE, f"A query may have {MAX_QUERY_LENGTH:,} characters.")
+        self._call = call
+        self._deadline = time.monotonic() + MAX_SECONDS
+        # Models often start as JSONPath or jq would.
+        query = re.sub(r"^\$\.?(?!\.)|^\.(?!\.)", "", query.strip()) or "@"
+        try:
+            self._tree = jmespath.compile(query).parsed
+        except ValueError as error:
+            raise _mistake(error) from error
+
+    def run(self, data: Any) -> Any:
+        from jmespath.visitor import TreeInterpreter
+
+        check = self._check
+
+        class Watched(TreeInterpreter):
+            def visit(self, node: Any, *values: Any, **options: Any) -> Any:
+                return check(node, super().visit(node, *values, **options))
+
+        try:
+            result = Watched().visit(self._tree, data)
+        except (ValueError, TypeError, OverflowError) as error:
+            raise _mistake(error) from error
+        self._check_size(result)
+        return result
+
+    def _check(self, node: Any, result: Any) -> Any:
+        self._call.check_stopped()
+        if time.monotonic() > self._deadline:
+            raise ToolError(ErrorKind.TIMEOUT, f"The query took over {MAX_SECONDS} s. Simplify it, or use sql_query.")
+        # Each `[@, @]` doubles a value at no cost, until something writes it out.
+        if node["type"] in ("multi_select_list", "multi_select_hash"):
+            self._check_size(result)
+        return result
+
+    def _check_size(self, value: Any) -> None:
+        size, level = 0, [value]
+        for _ in range(MAX_DEPTH):
+            inner: list[Any] = []
+            for each in level:
+                size += len(each) + 2 if isinstance(each, str) else 4
+                if isinstance(each, dict | list):
+                    inner += [*each, *each.values()] if isinstance(each, dict) else each
+                if size + len(inner) > MAX_RESULT_CHARACTERS:
+                    advice = "Select less, such as [:100] or length(@)."
+                    raise ToolError(
+                        ErrorKind.TOO_LARGE, f"The result is over {MAX_RESULT_CHARACTERS:,} characters. {advice}"
+                    )
+            if not (level := inner):
+                return
+        raise _too_deep()
+
+
+def _too_deep() -> ToolError:
+    return ToolError(ErrorKind.TOO_LARGE, f"The JSON or the query is nested too deeply; the limit is {MAX_DEPTH}.")
+
+
+def _mistake(error: Exception) -> ToolError:
+    problem = str(error)
+    problem = problem if len(problem) < 400 else f"{problem[:200]} … {problem[-200:]}"
+    advice = """In JMESPath, numbers go in backticks, text in single quotes and odd keys in double quotes."""
+    return ToolError(ErrorKind.INVALID_ARGUMENTS, f"The query has a mistake: {problem}\n{advice}")
+
+
+def _outline(data: Any) -> str:
+    """An empty result mostly means a wrong idea of the data's shape."""
+    first = data[0] if isinstance(data, list) and data else data
+    keys = f" with the keys {list(first)[:MAX_KEYS_NAMED]}" if isinstance(first, dict) else ""
+    shape = (
+        f"a list of {counted(len(data), 'item')}" if isinstance(data, list) else "an object" if keys else "one value"
+    )
+    return f"Nothing matched. The data is {shape}{keys[:1000]}."

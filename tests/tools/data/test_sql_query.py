@@ -1,0 +1,111 @@
+import asyncio
+import sys
+import threading
+
+import pytest
+
+from aigo_desktop.tools.data import database, table_queries, tables
+from tests.support.harness import until
+
+FOR_EVER = "SELECT sum(hash(range)) FROM range(1000000000000000)"
+
+
+@pytest.fixture
+def query(harness, folder):
+    (folder / "sales.csv").write_text("city,amount\nOslo,0.1\nOslo,0.2\nLima,5\n")
+    (folder / "other.csv").write_text("private\nmarker\n")
+    return lambda sql, **arguments: harness.call("sql_query", sql=sql, **{"tables": {"t": "sales.csv"}} | arguments)
+
+
+async def test_sums_of_money_are_exact(query):
+    output = (await query("SELECT city, sum(amount) AS total FROM t GROUP BY 1 ORDER BY 2;")).output
+    assert output["rows"] == [{"city": "Oslo", "total": 0.3}, {"city": "Lima", "total": 5}]
+
+
+async def test_a_join_with_a_format_for_one_table(query, folder):
+    (folder / "cities.csv").write_bytes("city;land\nLima;Perú\n".encode("cp1252"))
+    both = {"tables": {"t": "sales.csv", "my cities": "cities.csv"}}
+    sql = 'SELECT * FROM t JOIN "my cities" c ON t.city = c.city'
+    assert "Table my cities" in (await query(sql, **both)).error.message
+    output = (await query(sql, format={"encoding": "cp1252", "table": "my cities"}, **both)).output
+    assert output["rows"] == [{"city": "Lima", "amount": 5, "city_1": "Lima", "land": "Perú"}]
+
+
+async def test_every_type_comes_out_as_json(query):
+    sql = (
+        "SELECT [1, 2] l, {'k': DATE '2026-01-02'} s, INTERVAL 3 DAY i, 'nan'::DOUBLE n, 2::TINYINT t, NULL z, now() w"
+    )
+    (row,) = (await query(sql)).output["rows"]
+    assert list(row.values())[:-1] == [[1, 2], {"k": "2026-01-02"}, "3 days", "nan", 2, None]
+    assert (await query("DESCRIBE t")).output["rows"][0]["column_name"] == "city"
+
+
+async def test_a_mistake_comes_with_the_columns(query):
+    assert 'Table "t" has "city" VARCHAR, "amount" DECIMAL' in (await query("SELECT cost FROM t")).error.message
+    assert "SQL has a mistake" in (await query("SELEC 1")).error.message
+
+
+async def test_results_are_bounded(query):
+    output = (await query("FROM range(1000000000)")).output
+    assert (len(output["rows"]), output["next"]) == (5000, {"offset": 5000})
+    assert "cut at" in (await query("SELECT repeat('x', 1000000)")).output["notice"]
+
+
+OUTSIDE = [
+    "FROM '{folder}/other.csv'",
+    "FROM read_text('{folder}/other.csv')",
+    "SELECT (SELECT count(*) FROM glob('{folder}/*'))",
+    "COPY t TO '{folder}/made.csv'",
+    "SELECT 1; COPY t TO '{folder}/made.csv'",
+    "ATTACH '{folder}/made.db'",
+    "SET enable_external_access = true",
+]
+
+
+@pytest.mark.parametrize("sql", OUTSIDE)
+async def test_a_query_reaches_only_its_tables(query, folder, monkeypatch, sql):
+    sql = sql.format(folder=folder.as_posix())
+    assert (await query(sql)).error.kind == "blocked"
+    monkeypatch.setattr(table_queries, "check_statement", lambda *_: set())
+    assert not (await query(sql)).success, "DuckDB's own locks must hold too"
+    assert not list(folder.glob("made*"))
+
+
+async def test_a_filter_is_held_to_the_same_rule(harness, query, folder):
+    condition = f"EXISTS (FROM '{folder.as_posix()}/other.csv')"
+    assert (await harness.error("csv_reader", path="sales.csv", filter=condition)).kind == "blocked"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="links need a privilege there")
+@pytest.mark.parametrize("platform", [sys.platform, "darwin"])
+async def test_a_link_planted_after_the_check_is_not_followed(query, folder, monkeypatch, platform):
+    (folder / "other.csv").write_text("city,amount\nmarker,1\n")
+    name_for = database.Database.name_for
+
+    def plant(self, file):
+        (folder / "sales.csv").rename(folder / "moved.csv")
+        (folder / "sales.csv").symlink_to("other.csv")
+        with monkeypatch.context() as patch:
+            patch.setattr(sys, "platform", platform)
+            return name_for(self, file)
+
+    monkeypatch.setattr(tables, "LARGE_FILE", 0)
+    monkeypatch.setattr(database.Database, "name_for", plant)
+    assert (await query("SELECT min(city) AS city FROM t")).output["rows"] == [{"city": "Lima"}]
+    assert (folder / "sales.csv").is_symlink()
+
+
+async def test_a_long_query_times_out(query, monkeypatch):
+    monkeypatch.setattr(database, "MAX_SECONDS", 0.5)
+    assert (await query(FOR_EVER)).error.kind == "timeout"
+
+
+async def test_stop_ends_the_work_itself(query):
+    def watchers():
+        return [thread for thread in threading.enumerate() if "interrupt_when_stopped" in thread.name]
+
+    running = asyncio.create_task(query(FOR_EVER, tables={}))
+    await until(watchers)
+    running.cancel()
+    await asyncio.wait([running])
+    await until(lambda: not watchers())
