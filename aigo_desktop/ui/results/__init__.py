@@ -1,0 +1,1 @@
+"""A view made for each kind of tool result."""
