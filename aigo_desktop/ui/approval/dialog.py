@@ -99,7 +99,7 @@ class ApprovalDialog(QDialog):
             else offer.why_not
         )
         meaning = Label(
-            f"{approving} With Deny: {proposal.tool} stays denied in this conversation.", "small", wrap=True
+            f"{approving}\nWith Deny: {proposal.tool} stays denied in this conversation.", "small", wrap=True
         )
         risk = Chip(f"{proposal.risk.capitalize()} risk", RISK_TONES[proposal.risk])
         header = column(

@@ -18,11 +18,11 @@ from aigo_desktop.ui.kit.pages import centred
 _INTRODUCTIONS = {
     Mode.CHAT: (
         "What can I help with?",
-        "I can read your files, look things up and run code. Nothing risky happens without your click.",
+        "I can read your files, look things up and run code.\nNothing risky happens without your click.",
     ),
     Mode.AGENT: (
         "What shall we get done?",
-        "Give me a longer task and carry on with your day. You see each change first, and can undo it after.",
+        "Give me a longer task and carry on with your day.\nYou see each change first, and can undo it after.",
     ),
 }
 _SUGGESTIONS = {

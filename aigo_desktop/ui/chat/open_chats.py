@@ -12,6 +12,7 @@ from aigo_desktop.app import App
 from aigo_desktop.conversation.events import Ending
 from aigo_desktop.conversation.messages import Conversation
 from aigo_desktop.system.errors import AigoError
+from aigo_desktop.tools.desktop.notifications import show_notification
 from aigo_desktop.ui.chat.open_chat import OpenChat
 from aigo_desktop.ui.kit.tasks import spawn
 from aigo_desktop.ui.sidebar.conversation_list import Badge
@@ -76,8 +77,7 @@ class OpenChats:
     def _notify(self, chat: OpenChat, what: str) -> None:
         async def notify() -> None:
             with suppress(AigoError):  # the sidebar says the same
-                if desktop := self._app.services.desktop:
-                    desktop.notify(f"AIGO {what}", chat.conversation.title)
+                await show_notification(f"AIGO {what}", chat.conversation.title, self._app.services.desktop)
 
         if not self._is_shown(chat) or QApplication.applicationState() != Qt.ApplicationState.ApplicationActive:
             spawn(notify())

@@ -55,7 +55,7 @@ def style_sheet() -> str:
         code {{ background-color: {theme.hover}; }}
         pre {{ white-space: pre-wrap; }}
         blockquote {{ color: {theme.muted}; margin-left: {scaled(16)}px; margin-right: 0; font-style: italic; }}
-        table {{ border-collapse: collapse; }}
+        table {{ border-collapse: collapse; margin-top: 10px; }}
         th, td {{ border: 1px solid {theme.outline}; padding: 6px 12px; }}
         th {{ background-color: {theme.hover}; font-weight: 600; text-align: left; }}
         hr {{ background-color: {theme.border}; }}
