@@ -1,6 +1,7 @@
 """Recognises files that probably hold a password or key, by their names alone."""
 
 import re
+from collections.abc import Iterable
 from itertools import pairwise
 from pathlib import PurePath
 
@@ -18,10 +19,18 @@ _SECRET_NAME = re.compile(
 
 
 def looks_secret(path: PurePath) -> bool:
+    return bool(secret_names_in(path.parent, [path.name]))
+
+
+def secret_names_in(folder: PurePath, names: Iterable[str]) -> set[str]:
+    """For a whole folder at once, which is far quicker than asking about each path."""
+    parts = [_plain(part) for part in folder.parts]
+    if not _SECRET_FOLDERS.isdisjoint(parts) or not _SECRET_PAIRS.isdisjoint(pairwise(parts)):
+        return set(names)
+    known = _SECRET_FOLDERS | {name for parent, name in _SECRET_PAIRS if [parent] == parts[-1:]}
+    return {name for name in names if (plain := _plain(name)) in known or _SECRET_NAME.fullmatch(plain)}
+
+
+def _plain(name: str) -> str:
     # Windows ignores trailing dots and spaces, and `name:stream` is still that file.
-    parts = [part.lower().partition(":")[0].rstrip(". ") for part in path.parts]
-    return bool(
-        not _SECRET_FOLDERS.isdisjoint(parts)
-        or not _SECRET_PAIRS.isdisjoint(pairwise(parts))
-        or (parts and _SECRET_NAME.fullmatch(parts[-1]))
-    )
+    return name.lower().partition(":")[0].rstrip(". ")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from PySide6.QtWidgets import QWidget
 
 from aigo_desktop.conversation.messages import Message, Status
+from aigo_desktop.ui.changes.turn_bar import TurnChangesBar
 from aigo_desktop.ui.kit.buttons import IconButton
 from aigo_desktop.ui.kit.copy_button import CopyButton
 from aigo_desktop.ui.kit.labels import ElidedLabel, Label
@@ -102,4 +103,6 @@ class AssistantRow(QWidget):
             Stretch(ElidedLabel(message.model.replace("\\", "/").rpartition("/")[2], "small")),
             spacing=0,
         )
+        if message.calls or len(turn.reply_ids) > 1:
+            add(self._footer, TurnChangesBar(context.host, context.chat.id, str(turn.question_id)))
         add(self._footer, actions)

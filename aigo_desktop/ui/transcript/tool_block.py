@@ -22,6 +22,7 @@ from aigo_desktop.ui.kit.labels import Chip, ElidedLabel, Label, Role, Tone, nam
 from aigo_desktop.ui.kit.layout import Stretch, add, boxed, clear, column, row
 from aigo_desktop.ui.kit.spinner import Spinner
 from aigo_desktop.ui.kit.tasks import spawn
+from aigo_desktop.ui.results.views import result_highlights, result_view
 from aigo_desktop.ui.tool_look import CATEGORIES, exact_json
 from aigo_desktop.ui.transcript.disclosure import Disclosure
 from aigo_desktop.ui.transcript.row_context import RowContext
@@ -102,6 +103,8 @@ class ToolBlock(QFrame):
             add(
                 self._extras, Label(message[:MAX_ERROR_SHOWN] + "…" * (len(message) > MAX_ERROR_SHOWN), role, wrap=True)
             )
+        if result and (highlights := result_highlights(self._context.host, result)):
+            add(self._extras, highlights)
 
     def _show_progress(self, progress: CallProgress) -> None:
         if progress.text:
@@ -169,10 +172,12 @@ class _Output(QWidget):
 
     def _fill(self) -> None:
         clear(self._body)
-        if self._raw.isChecked() or self._result.output:
+        if self._raw.isChecked():
             view = CodeView(language="json", name="Raw result")
             add(self._body, view)
             spawn(self._load_raw(view), view)
+        elif made_for_it := result_view(self._context.host, self._result):
+            add(self._body, made_for_it)
 
     async def _load_raw(self, view: CodeView) -> None:
         view.set_text(await asyncio.to_thread(self._as_json))
