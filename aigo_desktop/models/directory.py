@@ -131,8 +131,6 @@ class ModelDirectory:
         self._changed()
 
     async def close(self) -> None:
-        self.on_change.clear()
-        self.downloads.on_progress.clear()
         if self._reading:
             self._reading.cancel()
         await asyncio.gather(self.engine.unload(), self.downloads.close())

@@ -172,3 +172,16 @@ async def test_the_context_window_is_set_in_settings(app, fake_window):
     window = opened(EngineSection, fake_window)
     QTest.keyClick(await type_into(window, "Context window", "16384"), Qt.Key.Key_Return)
     await until(lambda: app.services.settings.get("models.context_window") == 16384)
+
+
+async def test_a_new_user_goes_from_no_model_to_an_answer(app, window, hub, tmp_path):
+    hub.publish(BEST.id, write_babbling_model(tmp_path / "source.gguf", PLAIN_TEMPLATE).read_bytes())
+    app.services.settings.set("models.llama_server_path", "built-in")
+    app.services.settings.set("chat.max_output_tokens", 3)
+    window.composer.insertPlainText("Typed while")
+    await window.click(f"Download {BEST.title}")
+    await until(lambda: app.services.settings.get("models.default"))
+    assert "Choose a model to begin" not in window.text
+    await window.send(" waiting")
+    await window.shows("la la la")
+    assert window.history[0].text == "Typed while waiting"

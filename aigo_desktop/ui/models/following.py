@@ -1,7 +1,6 @@
 """Keeps a widget in step with the models."""
 
 from collections.abc import Callable
-from contextlib import suppress
 
 from PySide6.QtCore import QObject
 
@@ -11,8 +10,7 @@ def follow(owner: QObject, refresh: Callable[[], None], *listener_lists: list[Ca
 
     def leave() -> None:
         for listeners in listener_lists:
-            with suppress(ValueError):  # the app has closed, and dropped them all
-                listeners.remove(refresh)
+            listeners.remove(refresh)
 
     for listeners in listener_lists:
         listeners.append(refresh)

@@ -14,7 +14,7 @@ from aigo_desktop.ui.host import Host
 from aigo_desktop.ui.kit.banner import Banner
 from aigo_desktop.ui.kit.buttons import Button
 from aigo_desktop.ui.kit.labels import Label
-from aigo_desktop.ui.kit.layout import Stretch, add, boxed, clear, column, divider, row
+from aigo_desktop.ui.kit.layout import Stretch, add, clear, column, divider, row
 from aigo_desktop.ui.kit.pages import Page, Section
 from aigo_desktop.ui.kit.tasks import spawn
 from aigo_desktop.ui.models.following import follow
@@ -68,7 +68,8 @@ class LibraryPage(Page):
         self._catalogue = Section("Catalogue", f"Fit is judged by this computer's {memory} of memory.")
         add(self._catalogue.body, self._listed)
         hub = Section("Any model on Hugging Face")
-        add(hub.body, boxed(row(Stretch(self._name), self._look_up)), self._lookup_problem, self._looked_up)
+        add(hub.body, row(Stretch(self._name), self._look_up), self._lookup_problem, self._looked_up)
+        hub.body.setSpacing(18)
         add(self.body, own, hub, self._catalogue)
         follow(self, self._refresh, self._models.on_change, self._models.downloads.on_progress)
 

@@ -4,7 +4,7 @@ import asyncio
 from urllib.parse import urlsplit
 
 from pydantic import ValidationError
-from PySide6.QtWidgets import QComboBox, QLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QLayout, QLineEdit, QWidget
 
 from aigo_desktop.models.servers import checked_base_url, checked_key, same_host
 from aigo_desktop.providers.presets import PRESETS, Preset
@@ -12,7 +12,7 @@ from aigo_desktop.storage.settings import ProviderSettings
 from aigo_desktop.system.errors import AigoError
 from aigo_desktop.ui.host import Host
 from aigo_desktop.ui.kit.banner import Banner
-from aigo_desktop.ui.kit.buttons import Button
+from aigo_desktop.ui.kit.buttons import Button, ComboBox
 from aigo_desktop.ui.kit.dialogs import Dialog, run_dialog
 from aigo_desktop.ui.kit.labels import Label
 from aigo_desktop.ui.kit.layout import Item, Stretch, add, boxed, column, row
@@ -38,8 +38,8 @@ async def edit_server(parent: QWidget, host: Host, server_id: str = "") -> str:
 
 async def choose_model(parent: QWidget, host: Host, server_id: str) -> str:
     """A provider lists its models in no useful order, and their prices differ, so the user picks."""
-    server, models = host.app.models.servers.saved[server_id], QComboBox()
-    models.addItems(server.models)
+    server = host.app.models.servers.saved[server_id]
+    models = ComboBox(server.models)
     if len(server.models) > 1:
         dialog = Dialog(parent, f"{server.name} is connected")
         add(dialog.body, _field("Model", models), Label("You can change it in any chat.", "small"))
@@ -54,10 +54,9 @@ class _ServerDialog(Dialog):
         self._before = before = self._servers.saved.get(server_id)
         super().__init__(parent, f"Edit {before.name}" if before else "Connect a server or cloud model", _WIDTH)
         self.server_id = server_id
-        self._provider, self._format = QComboBox(), QComboBox()
-        self._provider.addItems([preset.name for preset in _PRESETS])
+        self._provider = ComboBox([preset.name for preset in _PRESETS])
         self._provider.setMaxVisibleItems(len(_PRESETS))
-        self._format.addItems(list(_FORMATS.values()))
+        self._format = ComboBox(list(_FORMATS.values()))
         self._address = QLineEdit(placeholderText="http://localhost:8000/v1")
         self._key = QLineEdit(echoMode=QLineEdit.EchoMode.Password)
         self._name = QLineEdit(placeholderText="Its address")
