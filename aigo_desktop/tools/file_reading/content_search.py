@@ -10,7 +10,7 @@ from pydantic import Field
 
 from aigo_desktop.conversation.results import Output
 from aigo_desktop.permissions.risk import Risk
-from aigo_desktop.permissions.secret_files import looks_secret
+from aigo_desktop.permissions.secret_files import secret_names_in
 from aigo_desktop.system.no_follow import open_for_reading
 from aigo_desktop.system.text import BinaryDataError, WrongEncodingError, check_decoded, decode_in_pieces
 from aigo_desktop.system.wording import counted
@@ -42,17 +42,16 @@ def search_content(
     encoding: str = "",
 ) -> Output:
     """Find lines that match a regular expression, in a folder's text files or in one file."""
-    search = _Search(call, path, LineSearch(pattern, ignore_case, context_lines), ignore_case, encoding)
+    search = _Search(call, path, LineSearch(pattern, ignore_case, context_lines), encoding)
     found = search.in_folder(Glob(glob, path) if glob else None) if path.is_dir() else search.in_one_file()
     return noticed(page_of("matches", found, offset, MAX_MATCHES), *search.notices())
 
 
 class _Search:
-    def __init__(self, call: Call, root: Path, lines: LineSearch, ignore_case: bool, encoding: str) -> None:
+    def __init__(self, call: Call, root: Path, lines: LineSearch, encoding: str) -> None:
         self._call = call
         self._root = root
         self._lines = lines
-        self._ignore_case = ignore_case
         self._encoding = encoding
         self._walk = Walk(call, root)
         self._secret: list[str] = []
@@ -71,17 +70,14 @@ class _Search:
                 yield from self._labelled(self._root, self._pieces(file, self._root.name))
 
     def in_folder(self, glob: Glob | None) -> Iterator[Output]:
-        word = self._lines.plain_word.encode() if self._lines.plain_word and not self._encoding else b""
-        word = word.lower() if self._ignore_case else word
         for folder in self._walk:
             for entry in self._searchable(folder, glob):
                 try:
                     descriptor = os.open(entry.path, _READ, dir_fd=folder.descriptor)
                     try:
                         head = os.read(descriptor, _SMALL_FILE)
-                        # Most files are small and lack the word. Only UTF-16 and UTF-32, with their NULs, can hide it.
                         is_whole = len(head) < _SMALL_FILE
-                        if is_whole and word not in (head.lower() if self._ignore_case else head) and 0 not in head:
+                        if is_whole and self._lines.rules_out(head):
                             continue
                         if not self._walk.may_go_on():
                             return
@@ -108,11 +104,12 @@ class _Search:
         yield self._walk.notice
 
     def _searchable(self, folder: Folder, glob: Glob | None) -> Iterator[os.DirEntry[str]]:
+        # Decided by name alone: whether a secret file matches would give its content away.
+        secret = secret_names_in(folder.path, [entry.name for entry in folder.entries])
         for entry in folder.entries:
             if not entry.is_file(follow_symlinks=False) or (glob and not glob.matches(folder.prefix, entry.name)):
                 continue
-            # Decided by name alone: whether a secret file matches would give its content away.
-            if looks_secret(folder.path / entry.name):
+            if entry.name in secret:
                 self._secret.append(folder.prefix + entry.name)
             elif entry.name.lower().endswith(_DOCUMENTS):
                 self._documents.append(folder.prefix + entry.name)

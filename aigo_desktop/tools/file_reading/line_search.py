@@ -11,7 +11,10 @@ MAX_UNROLLED = 100_000
 MAX_SECONDS_A_BLOCK = 3
 MAX_SHOWN = 400
 MAX_BLOCK = 16_000_000
-_SPECIAL = re.compile(r"[.^$*+?{}\[\]\\|()]")
+_TOKEN = re.compile(r"\\.|\[\^?\]?(?:\\.|[^]\\])*\]|\{\s*(\d+)[^{}()]*\}|\{,\d*\}|.", re.DOTALL)
+_LITERAL = re.compile(r"(?![.^$*+?{}\[\]\\|()])([ -~])|\\([^\w\s])", re.ASCII)
+# Flags, verbs, named classes and escapes such as \x41 change what the characters after them mean.
+_UNUSUAL = re.compile(r"\((?!\?:)[?*]|\[:|\\(?![sdwSDWbBt])\w|\{(?![\d,]+\})")
 
 
 class LineSearch:
@@ -27,8 +30,17 @@ class LineSearch:
             message = f"The pattern is not a valid regular expression: {error}. {advice}"
             raise ToolError(ErrorKind.INVALID_ARGUMENTS, message) from error
         self._context = context_lines
-        self.plain_word = None if _SPECIAL.search(pattern) or not pattern.isascii() else pattern
-        """The pattern, if it is nothing but ASCII text to find."""
+        self._folds = ignore_case or pattern.startswith("(?i)")
+        words = _required_words(pattern.removeprefix("(?i)")) if pattern.isascii() else [""]
+        self._words = [(word.lower() if self._folds else word).encode() for word in words]
+
+    def rules_out(self, data: bytes) -> bool:
+        """A test on the bytes that spares decoding most files. Only UTF-16 and UTF-32, with NULs, can hide a word."""
+        data = data.lower() if self._folds else data
+        for word in self._words:
+            if word in data:
+                return False
+        return 0 not in data
 
     def matches(self, pieces: Iterable[str]) -> Iterator[Output]:
         lines_before = 0
@@ -99,10 +111,27 @@ def _shortened(line: str, start: int = 0) -> str:
     return "…" * bool(start) + line[start : start + MAX_SHOWN] + "…" * (len(line) > start + MAX_SHOWN)
 
 
+def _required_words(pattern: str) -> list[str]:
+    """Every match holds one of these: for each alternative, its longest run of plain characters."""
+    if _UNUSUAL.search(pattern):
+        return [""]
+    alternatives, depth = [[""]], 0
+    for token in (each[0] for each in _TOKEN.finditer(pattern)):
+        depth += (token == "(") - (token == ")")
+        runs = alternatives[-1]
+        if depth == 0 and token == "|":
+            alternatives.append([""])
+        elif depth == 0 and (literal := _LITERAL.fullmatch(token)):
+            runs[-1] += literal[1] or literal[2]
+        else:
+            runs[-1:] = [runs[-1][:-1] if token[0] in "*?{+" else runs[-1], ""]
+    return [max(runs, key=len) for runs in alternatives]
+
+
 def _unrolled_length(pattern: str) -> int:
     """Compiling writes counted repeats out, which for (a{999}){999} takes gigabytes and has no time limit."""
     sizes, last = [0], 0
-    for token in re.finditer(r"\\.|\[\^?\]?(?:\\.|[^]\\])*\]|\{\s*(\d+)[^{}()]*\}|.", pattern, re.DOTALL):
+    for token in _TOKEN.finditer(pattern):
         if token[0] == "(":
             sizes.append(0)
         elif token[1]:

@@ -1,6 +1,6 @@
 """Chooses the view for a tool's result. Building one costs the same however large the result is."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from operator import itemgetter
 from pathlib import Path, PurePath
 from typing import Any
@@ -53,7 +53,7 @@ def result_view(host: Host, result: ToolResult) -> QWidget | None:
     others = {key: value for key, value in output.items() if key not in (field, *_FOR_THE_MODEL, "segments")}
     parts = [facts(others)] if others else []
     if text := output.get(field):
-        parts.append(CodeView(text, "diff" if field == "diff" else "", name=field.capitalize()))
+        parts.append(CodeView(text.removesuffix("\n"), "diff" if field == "diff" else "", name=field.capitalize()))
     return _stacked(parts)
 
 
@@ -84,7 +84,9 @@ def _stacked(parts: list[QWidget]) -> QWidget | None:
     return boxed(column(*parts)) if parts else None
 
 
-def _table(output: Output, field: str, noun: tuple[str, str], columns: list[Column], *remarks: str) -> QWidget:
+def _table(
+    output: Output, field: str, noun: tuple[str, str], columns: list[Column], *remarks: str, shown: Sequence[Any] = ()
+) -> QWidget:
     rows = output[field]
     if not rows:
         return Label(f"No {noun[1]}", "muted")
@@ -93,7 +95,7 @@ def _table(output: Output, field: str, noun: tuple[str, str], columns: list[Colu
         count = f"{len(rows):,} of {counted(output['total_rows'], *noun)}"
     elif output.get("truncated"):
         count += ", and there are more"
-    return captioned(Table(noun[1].capitalize(), columns, rows), " · ".join([count, *remarks]))
+    return captioned(Table(noun[1].capitalize(), columns, shown or rows), " · ".join([count, *remarks]))
 
 
 def _file_content(output: Output) -> QWidget:
@@ -102,7 +104,7 @@ def _file_content(output: Output) -> QWidget:
     extent = counted(output["pages"], "page") if "pages" in output else counted(output["total_lines"], "line")
     if output["truncated"] or "offset" in output:
         extent = f"Part of {extent}, from line {output.get('offset', 1):,}"
-    return captioned(CodeView(output["content"], name="Content"), extent)
+    return captioned(CodeView(output["content"].removesuffix("\n"), name="Content"), extent)
 
 
 def _listing(output: Output) -> QWidget:
@@ -122,21 +124,24 @@ def _paths(output: Output) -> QWidget:
         Column("Name", lambda path: PurePath(path).name, fills=True),
         Column("Folder", lambda path: path.removesuffix(PurePath(path).name), fills=True),
     ]
-    return _table(output, "paths", ("file", "files"), columns)
+    return _table(output, "paths", ("item", "items"), columns)
 
 
 def _matches(output: Output) -> QWidget:
-    def lines(match: Output) -> str:
-        return "\n".join([*match["before"], match["text"], *match["after"]])
-
-    columns = [
-        Column("File", itemgetter("path")),
-        Column("Line", itemgetter("line")),
-        Column("Text", itemgetter("text"), str.strip, fills=True),
+    """The lines around a match are rows too, without the file's name."""
+    lines = [
+        (match["path"] if number == match["line"] else None, number, text)
+        for match in output["matches"]
+        for number, text in enumerate(
+            [*match["before"], match["text"], *match["after"]], match["line"] - len(match["before"])
+        )
     ]
-    if any(match["before"] or match["after"] for match in output["matches"]):
-        columns.append(Column("In context", lines, fills=True))
-    return _table(output, "matches", ("match", "matches"), columns)
+    columns = [
+        Column("File", itemgetter(0)),
+        Column("Line", itemgetter(1)),
+        Column("Text", itemgetter(2), str.strip, fills=True),
+    ]
+    return _table(output, "matches", ("match", "matches"), columns, shown=lines)
 
 
 def _rows(output: Output) -> QWidget:
@@ -163,6 +168,13 @@ def _calculation(output: Output) -> QWidget:
     return captioned(CodeView(output["result"], name="Result"), remark)
 
 
+def _comparison(output: Output) -> QWidget:
+    if not output["diff"]:
+        return Label("The texts are the same", "muted")
+    caption = f"{counted(output['added'], 'line')} added, {output['removed']:,} removed"
+    return captioned(CodeView(output["diff"].removesuffix("\n"), "diff", name="Diff"), caption)
+
+
 def _from_a_server(host: Host, output: Output) -> list[QWidget]:
     parts: list[QWidget] = []
     if text := output.get("text"):
@@ -185,6 +197,7 @@ _VIEWS: dict[str, Callable[[dict[str, Any]], QWidget]] = {
     "sql_query": _rows,
     "json_query": lambda output: json_view(output["result"]),
     "calculator": _calculation,
+    "diff_text": _comparison,
     "web_search": _search_results,
     "search_memory": _memories,
 }

@@ -2,11 +2,12 @@ import os
 import re
 import sys
 import unicodedata
+from contextlib import suppress
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import ExifTags, Image
 
@@ -195,6 +196,22 @@ def test_any_pattern_compiles_or_is_refused_clearly(pattern):
         assert len(list(LineSearch(pattern, False, 0).matches(["a1\n"]))) <= 1
     except ToolError as error:
         assert "pattern" in error.message
+
+
+@settings(max_examples=1500)
+@given(
+    st.lists(st.sampled_from([*"aAb.|*+?^$()", "ab", r"\.", r"\x61", "[ab|]", "{0}", "{,2}", "(?i)", "(?:", r"\b"])),
+    st.text("aAb.|", max_size=5),
+)
+def test_the_quick_test_never_rules_out_a_match(tokens, text):
+    with suppress(ToolError):
+        search = LineSearch("".join(tokens), False, 0)
+        assert not (search.rules_out(text.encode()) and list(search.matches([text])))
+
+
+def test_the_quick_test_knows_the_words_in_a_pattern():
+    search = LineSearch(r"invoices?\s+\d{4}|(?:un)?paid", True, 0)
+    assert [search.rules_out(data) for data in (b"other", b"INVOICE", b"paid")] == [True, False, False]
 
 
 async def test_a_photos_size_and_capture_date(harness, folder):

@@ -34,7 +34,7 @@ def display(fake_window):
         ("read_file", {"path": "a.csv"}, "<b>Café</b>"),
         ("list_directory", {}, "1 item"),
         ("file_info", {"path": "a.csv"}, "text/csv"),
-        ("search_files", {"pattern": "nothing"}, "No files"),
+        ("search_files", {"pattern": "nothing"}, "No items"),
         ("search_content", {"pattern": "Caf", "context_lines": 1}, "1 match"),
         ("csv_reader", {"path": "a.csv", "limit": 1}, "1 of 2 rows · separated by semicolon · decimal mark comma"),
         ("json_query", {"query": "a", "json": '{"a": ["x"]}'}, '"x"'),
