@@ -4,6 +4,7 @@ import pytest
 
 PRETENDED = ("os.symlink", "pathlib.Path.symlink_to", "psutil.Process.net_connections")
 BEYOND_WINE = {
+    "test_every_route_answers_as_described_and_never_with_a_5xx": "thousands of requests take too long under Wine",
     "test_the_certificate_is_checked_against_the_name": "Wine accepts a certificate whose issuer it cannot find",
     "test_a_wrong_or_damaged_model_names_the_setting": "the speech engine's OpenMP needs a call that Wine lacks",
 }
