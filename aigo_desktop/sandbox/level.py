@@ -51,8 +51,8 @@ class Level:
                 "the sandbox folder, and has no network."
             )
         return (
-            "This computer cannot confine code. The app's own checks catch mistakes, but code that sets out to "
-            "can read, change and send any of your files. Approve only code that you trust."
+            "This computer cannot confine code. The app's own checks catch mistakes, but malicious code "
+            "could read, change and send any of your files. Approve only code that you trust."
         )
 
 

@@ -12,7 +12,8 @@ SETTINGS_PLACE = "Settings → Tools & Extensions → Python sandbox"
 READ_ONLY_SETTING = f"{SETTINGS_PLACE} → Read-only folders (sandbox.read_only_folders)"
 
 _LINUX = """/usr /bin /sbin /lib /lib32 /lib64 /nix/store /sys/devices/system/cpu /var/cache/fontconfig
-    /etc/ld.so.cache /etc/alternatives /etc/localtime /etc/fonts /etc/mime.types /etc/passwd /etc/matplotlibrc"""
+    /etc/ld.so.cache /etc/alternatives /etc/localtime /etc/fonts /etc/mime.types /etc/passwd /etc/group
+    /etc/matplotlibrc"""
 # Not /System, under which the whole data volume is mounted.
 _MACOS = """/usr /bin /sbin /System/Library /System/Cryptexes /System/Volumes/Preboot/Cryptexes /Library/Apple
     /Library/Fonts /Library/Developer/CommandLineTools /Applications/Xcode.app /var/select /var/db/xcode_select_link

@@ -41,7 +41,8 @@ def code_result_highlights(host: Host, result: ToolResult) -> QWidget | None:
     output = result.output or {}
     items: list[Item] = []
     if not result.success and (stderr := _ending(output.get("stderr", ""))):
-        items.append(CodeView(stderr, max_lines=3 * _STDERR_LINES, name="End of the error output"))
+        title = "Error output" if stderr == output["stderr"].rstrip() else "End of the error output"
+        items += [Label(title, "caption"), CodeView(stderr, max_lines=3 * _STDERR_LINES, name=title)]
     if output.get("missing_module") or (result.error and result.error.kind is ErrorKind.INTERPRETER_NOT_FOUND):
         items.append(PythonSetup(host))
     if files := output.get("files"):

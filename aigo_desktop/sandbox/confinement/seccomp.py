@@ -7,7 +7,7 @@ from functools import cache
 
 _ARCHITECTURES = {"x86_64": (0, 0xC000003E), "aarch64": (1, 0xC00000B7)}
 # Numbers on x86-64 and on Arm 64.
-_SOCKET, _SOCKETPAIR = (41, 198), (53, 199)
+_SOCKET, _SOCKETPAIR, _PRLIMIT = (41, 198), (53, 199), (302, 261)
 _ALWAYS_DENIED = {
     "io_uring_setup": (425, 425),  # opens sockets without a system call
     "ptrace": (101, 117),
@@ -60,6 +60,10 @@ def _on_call(number: int, *steps: bytes) -> list[bytes]:
     return [_step(_IF_EQUAL, number, 0, len(steps)), *steps]
 
 
+def _only_with_first_argument(number: int, value: int) -> list[bytes]:
+    return _on_call(number, _step(_LOAD, _FIRST_ARGUMENT), _step(_IF_EQUAL, value, 1), _DENY, _ALLOW)
+
+
 @cache
 def system_call_filter(*, in_namespaces: bool) -> bytes:
     """A classic BPF program. Raises OSError on a processor whose call numbers are not listed here."""
@@ -72,10 +76,11 @@ def system_call_filter(*, in_namespaces: bool) -> bytes:
     denied = list(_ALWAYS_DENIED.values())
     if in_namespaces:
         # Some families, such as vsock, ignore network namespaces.
-        only_unix = (_step(_LOAD, _FIRST_ARGUMENT), _step(_IF_EQUAL, _AF_UNIX, 1), _DENY, _ALLOW)
-        steps += _on_call(_SOCKET[column], *only_unix)
+        steps += _only_with_first_argument(_SOCKET[column], _AF_UNIX)
     else:
         denied += [_SOCKET, *_DENIED_WITHOUT_NAMESPACES.values()]
+        # Its own limits only: a low one would end another program.
+        steps += _only_with_first_argument(_PRLIMIT[column], 0)
         # One half of a datagram pair can still send to any named socket.
         kind = (_step(_LOAD, _SECOND_ARGUMENT), _step(_AND, _SOCKET_TYPE_MASK))
         only_connected = (_step(_IF_EQUAL, _SOCK_STREAM, 2), _step(_IF_EQUAL, _SOCK_SEQPACKET, 1), _DENY, _ALLOW)

@@ -38,9 +38,7 @@ _ADDRESS_EVENTS = frozenset({"socket.connect", "socket.bind", "socket.sendto", "
 _LOOKING = ("stat", "lstat", "readlink", "access", "statvfs", "pathconf")
 _MAKING = ("mkfifo", "mknod")
 # Modules that only pass a request on, so that the one who asked is further up the stack.
-_GO_BETWEENS = frozenset(
-    {"os", "posixpath", "ntpath", "genericpath", "pathlib", "shutil", "subprocess", "asyncio", "importlib"}
-)
+_GO_BETWEENS = ("os", "posixpath", "ntpath", "genericpath", "pathlib", "shutil", "subprocess", "asyncio", "importlib")
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC | os.O_APPEND
 
 
@@ -113,9 +111,10 @@ class Guard:
         # Libraries look for optional files all over the system, and are ready only for their absence.
         raise FileNotFoundError(2, "No such file or directory in the sandbox", written)
 
-    def _check_import(self, name: str, *_: Any, **__: Any) -> None:
+    def _check_import(self, name: str, *others: Any, **_: Any) -> None:
         top = name.partition(".")[0]
-        if top in BLOCKED_MODULES and self._asked_by_script():
+        # Compiled code has no frame of its own, but can be told by the empty list that it passes as `fromlist`.
+        if top in BLOCKED_MODULES and others[2:3] != ([],) and self._asked_by_script(through=("importlib",)):
             advice = "Use run_command to run a program, and fetch_url or http_request for the network."
             raise _refusal(ImportError(f"Importing {top} is blocked in the sandbox. {advice}"))
         if top == "importlib" and self._asked_by_script():
@@ -133,12 +132,12 @@ class Guard:
         finally:
             self._resolving.discard(_thread.get_ident())
 
-    def _asked_by_script(self) -> bool:
+    def _asked_by_script(self, through: tuple[str, ...] = _GO_BETWEENS) -> bool:
         """True for the submitted code and for modules in the sandbox folder; false for installed libraries."""
         frame: FrameType | None = sys._getframe(1)
         while frame and frame.f_globals is globals():
             frame = frame.f_back
-        while frame and str(frame.f_globals.get("__name__")).partition(".")[0] in _GO_BETWEENS:
+        while frame and str(frame.f_globals.get("__name__")).partition(".")[0] in through:
             if frame.f_code.co_name == "<module>":
                 return False  # one of them is importing what it needs itself
             frame = frame.f_back

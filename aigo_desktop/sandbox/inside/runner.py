@@ -11,6 +11,7 @@ from aigo_desktop.sandbox.inside.guard import SCRIPT, Guard
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from traceback import TracebackException
     from typing import Any
 
@@ -26,14 +27,20 @@ def main(request: dict[str, Any], boot: str, payload: bytes, namespace: dict[str
     # Last, so that a stray csv.py or random.py from an earlier run replaces nothing.
     sys.path[:] = [*filter(None, sys.path), request["start"]]
     guard = Guard(request["readable"], request["sandbox"], request["writable"], request["inputs"])
-    _offer_chart_backend(guard)
+    sys.meta_path.append(_ChartBackend(guard))
     guard.install()
     if namespace is not None:
         exec(compile(request["code"], SCRIPT, "exec", dont_inherit=True), namespace)
         return
     script = sys.modules["__main__"] = type(sys)("__main__")
     script.__file__ = sys.argv[0] = os.path.join(request["start"], "script.py")
-    _prepare_for_multiprocessing(request, boot, payload)
+    steps = {
+        **dict.fromkeys(("traceback", "inspect"), lambda: _register_source(request["code"])),
+        "multiprocessing": lambda: _prepare_workers(request["temp"], boot, payload),
+        "multiprocessing.managers": lambda: _shorten_socket_path(request["temp"]),
+        "threading": lambda: setattr(sys.modules["_thread"], "_excepthook", _print_thread_failure),
+    }
+    sys.meta_path.insert(0, _BeforeImport(steps))
     compiled = None
     try:
         compiled = compile(request["code"], SCRIPT, "exec", dont_inherit=True)
@@ -45,70 +52,102 @@ def main(request: dict[str, Any], boot: str, payload: bytes, namespace: dict[str
         sys.exit(1)
 
 
-def _offer_chart_backend(guard: Guard) -> None:
-    """There is no screen, so `plt.show()` saves the charts, unless the code has just saved one itself."""
+class _ChartBackend:
+    """Finds and loads a matplotlib backend for a place with no screen."""
 
-    def show(**_: object) -> None:
+    def __init__(self, guard: Guard) -> None:
+        self._guard = guard
+
+    def find_spec(self, name: str, *_: object) -> Any:
+        return _module_spec(name, self) if name == CHART_BACKEND else None
+
+    def create_module(self, spec: object) -> None:
+        return None
+
+    def exec_module(self, module: Any) -> None:
+        module.FigureCanvas = __import__("matplotlib.backends.backend_agg", fromlist=["*"]).FigureCanvasAgg
+        module.show = self._show
+
+    def _show(self, *_: object, **__: object) -> None:
+        """Saves the open charts, unless the code has just saved a picture itself."""
         pyplot = sys.modules["matplotlib.pyplot"]
-        if not guard.last_written.lower().endswith(_PICTURES):
+        if not self._guard.last_written.lower().endswith(_PICTURES):
             for figure in pyplot.get_fignums():
                 number = 1
                 while os.path.exists(name := f"figure-{number}.png"):
                     number += 1
                 pyplot.figure(figure).savefig(name, bbox_inches="tight")
-        guard.last_written = ""
+        self._guard.last_written = ""
         pyplot.close("all")
 
-    def on_first_use(name: str) -> Any:
-        if name != "FigureCanvas":
-            raise AttributeError(name)
-        return __import__("matplotlib.backends.backend_agg", fromlist=["*"]).FigureCanvasAgg
 
-    backend = sys.modules[CHART_BACKEND] = type(sys)(CHART_BACKEND)
-    backend.__dict__.update(show=show, __getattr__=on_first_use)
+def _module_spec(name: str, loader: Any) -> Any:
+    from importlib.machinery import ModuleSpec
+
+    return ModuleSpec(name, loader)
 
 
-def _prepare_for_multiprocessing(request: dict[str, Any], boot: str, payload: bytes) -> None:
-    """A spawned worker imports the main module by name, so one is written once multiprocessing is imported."""
+class _BeforeImport:
+    """Prepares for a module only if the script turns out to use it."""
 
-    class OnImport:
-        @staticmethod
-        def find_spec(name: str, *_: object) -> None:
-            if name != "multiprocessing":
-                return
-            sys.meta_path[:] = [finder for finder in sys.meta_path if finder is not watcher]
-            import atexit
-            from importlib.machinery import ModuleSpec
+    def __init__(self, steps: dict[str, Callable[[], None]]) -> None:
+        self._steps = steps
 
-            module = f"aigo_main_{os.urandom(8).hex()}"
-            path = os.path.join(request["temp"], module + ".py")
-            os.makedirs(request["temp"], exist_ok=True)
-            with open(path, "w", encoding="utf-8") as file:
-                file.write(f"exec({boot!r}, {{'payload': {payload!r}, 'namespace': globals()}})")
-            atexit.register(lambda: os.remove(path) if os.path.exists(path) else None)
-            sys.path.append(request["temp"])
-            sys.modules["__main__"].__spec__ = ModuleSpec(module, None)
-            if sys.version_info >= (3, 14) and sys.platform == "linux":
-                # Without it, workers are spawned; with it, they come through a socket, which Landlock denies.
-                __import__("socket").__dict__.pop("CMSG_LEN", None)
-
-    watcher: Any = OnImport
-    sys.meta_path.insert(0, watcher)
+    def find_spec(self, name: str, *_: object) -> None:
+        if step := self._steps.pop(name, None):
+            step()
 
 
-def _report(error: BaseException, request: dict[str, Any], started: bool) -> None:
-    error.__traceback__ = error.__traceback__ and error.__traceback__.tb_next
-    sys.path[:] = [folder for folder in sys.path if folder != request["start"]]
+def _register_source(code: str) -> None:
+    """So that tracebacks and `inspect` find the script's lines, which are in no file."""
     import linecache
-    import traceback
 
-    code = request["code"]
     lines = [line + "\n" for line in code.replace("\r\n", "\n").replace("\r", "\n").split("\n")]
     linecache.cache[SCRIPT] = (len(code), None, lines, SCRIPT)
+
+
+def _prepare_workers(temp: str, boot: str, payload: bytes) -> None:
+    """A spawned worker imports the main module by name, so one is written that starts the guard and the script."""
+    import atexit
+
+    module = f"aigo_main_{os.urandom(8).hex()}"
+    path = os.path.join(temp, module + ".py")
+    os.makedirs(temp, exist_ok=True)
+    with open(path, "w", encoding="utf-8") as file:
+        file.write(f"exec({boot!r}, {{'payload': {payload!r}, 'namespace': globals()}})")
+    atexit.register(lambda: os.remove(path) if os.path.exists(path) else None)
+    sys.path.append(temp)
+    sys.modules["__main__"].__spec__ = _module_spec(module, None)
+    if sys.version_info >= (3, 14) and sys.platform == "linux":
+        # Without it, workers are spawned; with it, they come through a socket, which Landlock denies.
+        __import__("socket").__dict__.pop("CMSG_LEN", None)
+
+
+def _shorten_socket_path(temp: str) -> None:
+    """A manager listens in the temporary folder, whose full path is too long for a socket's address."""
+    if sys.platform != "win32":
+        sys.modules["multiprocessing"].current_process()._config.setdefault("tempdir", os.path.relpath(temp))
+
+
+def _print_thread_failure(failure: Any) -> None:
+    if not isinstance(failure.exc_value, SystemExit):
+        print(f"Exception in thread {getattr(failure.thread, 'name', '')}:", file=sys.__stderr__)
+        _print_traceback(failure.exc_value)
+
+
+def _print_traceback(error: BaseException) -> TracebackException:
+    import traceback
+
     shown = traceback.TracebackException.from_exception(error)
     _hide_our_frames(shown)
     print("".join(shown.format()), end="", file=sys.__stderr__)
+    return shown
 
+
+def _report(error: BaseException, request: dict[str, Any], started: bool) -> None:
+    sys.path[:] = [folder for folder in sys.path if folder != request["start"]]
+    _register_source(request["code"])
+    shown = _print_traceback(error)
     own_lines = [frame.lineno for frame in shown.stack if frame.filename == SCRIPT]
     refusal = _refusal_behind(error)
     cause = refusal or error
