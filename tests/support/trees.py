@@ -1,7 +1,9 @@
 """Builds and compares trees of files, and reaches the journal as the window does."""
 
 import os
+import shutil
 import stat
+import sys
 
 from aigo_desktop.changes.steps import Turn
 
@@ -55,3 +57,15 @@ def changes(harness):
     """Such as {"a.txt": "changed"}."""
     found = harness.app.services.journal.changes(turn(harness))
     return {change.name(found.base).replace(os.sep, "/"): change.verb for change in found.changes} if found else {}
+
+
+def use_trash(monkeypatch, tmp_path):
+    """Gives the folder that trashed items arrive in. The library fixes its location on import, and only on Linux."""
+    trash = tmp_path / "Trash"
+    if sys.platform == "linux":
+        monkeypatch.setattr("send2trash.plat_other.HOMETRASH_B", os.fsencode(trash))
+        monkeypatch.setattr("send2trash.plat_other.get_dev", lambda path: 0)
+    else:
+        monkeypatch.setattr("send2trash.send2trash", lambda path: shutil.move(path, trash / "files"))
+    (trash / "files").mkdir(parents=True)
+    return trash / "files"
