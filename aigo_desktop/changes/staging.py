@@ -10,7 +10,7 @@ from pathlib import Path
 from aigo_desktop.changes import disk
 from aigo_desktop.changes.cloning import clone
 from aigo_desktop.changes.comparing import Tree, steps_between
-from aigo_desktop.changes.scanning import scan, stamp_of
+from aigo_desktop.changes.scanning import SCRATCH, scan, stamp_of
 from aigo_desktop.changes.steps import Entry, Kind, Step, is_folder, kind_of
 from aigo_desktop.changes.summary import Change, holders_of
 from aigo_desktop.conversation.results import ErrorKind, ToolError
@@ -37,7 +37,7 @@ def survey(folder: Path, folders: Folders) -> Survey:
     """Raises ToolError past the limits."""
 
     def is_off_limits(path: Path) -> bool:
-        return looks_secret(path) or folders.is_protected(path) or path == folders.sandbox
+        return looks_secret(path) or folders.is_protected(path) or path == folders.sandbox or path.name == SCRATCH
 
     if not is_folder(disk.look(folder)):
         raise ToolError(ErrorKind.NOT_FOUND, f"on_folder: {folder} is not a folder. Name a permitted folder.")
