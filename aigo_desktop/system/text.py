@@ -25,7 +25,7 @@ class NotTextError(AigoError):
 
 class BinaryDataError(NotTextError):
     def __init__(self) -> None:
-        super().__init__("This is a binary file, not text. file_info tells what kind it is.")
+        super().__init__("This is a binary file, not text: it holds NUL bytes. file_info tells what kind it is.")
 
 
 class WrongEncodingError(NotTextError):

@@ -57,7 +57,7 @@ def profile_columns(db: "DuckDBPyConnection", source: str, given: TableFormat) -
     if given.date_format and not spellings.order_of(given.date_format):
         raise ToolError(ErrorKind.INVALID_ARGUMENTS, "`format.date_format` must be such as %d/%m/%Y or MM/DD/YYYY.")
     readings = {each: spellings.number("v", each) for each in _DECIMALS}
-    readings |= {each: spellings.moment("v", each) for each in ORDERS} | {"zoned": spellings.zoned_moment("v")}
+    readings |= {each: spellings.moment("v", each, '"YMD"') for each in ORDERS} | {"zoned": spellings.zoned_moment("v")}
     if given.date_format:
         readings["given"] = spellings.given_moment("v", given.date_format)
     plausible = f"length(v) < {MAX_VALUE_LENGTH} AND regexp_matches(v, '\\d')"
@@ -67,6 +67,8 @@ def profile_columns(db: "DuckDBPyConnection", source: str, given: TableFormat) -
         "units": f"list(DISTINCT regexp_extract(v, {literal(spellings.UNITS)}))",
         "separated": """min(v) FILTER ("." <> ",")""",
         "swappable": "min(v) FILTER (DMY <> MDY)",
+        "iso": f"bool_and({matches('v', spellings.ISO_MOMENT)})",
+        "bare": "bool_and(regexp_full_match(v, '-?\\d+([.,]\\d+)?'))",
         "timed": "bool_or(contains(v, ':'))",
         "dotted": "bool_and(regexp_matches(v, '^\\d+\\. ?\\d+\\.'))",
         "short_year": "min(v) FILTER (regexp_matches(v, '^\\d\\d[-/.]\\d\\d[-/.]\\d\\d( |$)'))",
@@ -145,6 +147,8 @@ class Typing:
         else:
             kind, shape = "DOUBLE", r"-?(0|[1-9]\d*)(\.\d+)?|-?\.\d+|-?\d(\.\d+)?[eE][-+]?\d+"
         digits = spellings.number(f"trim({cell})", decimal, "".join(units).replace("$", r"\$"))
+        if profile.facts["bare"] and not example:  # a short expression, as planning a wide table's takes seconds
+            digits = f"trim({cell})" if decimal == "." else f"translate(trim({cell}), ',.', '.,')"
         general = _checked(cell, f"CASE WHEN {matches(digits, shape)} THEN {digits}::{kind} END")
         bare = cell if decimal == "." else f"replace({cell}, ',', '.')"
         quick = matches(cell, shape if decimal == "." else shape.replace(r"\.", ","))
@@ -170,6 +174,8 @@ class Typing:
         general = _checked(cell, read if timed else f"CASE WHEN NOT contains({cell}, ':') THEN ({read})::DATE END")
         if order == "YMD":
             shape, kind = (spellings.ISO_MOMENT, "TIMESTAMP") if timed else (spellings.ISO_DATE, "DATE")
+            if profile.facts["iso"]:
+                general = _checked(cell, f"CASE WHEN {matches(text, shape)} THEN {text}::{kind} END")
             return Column(f"CASE WHEN {matches(cell, shape)} THEN {cell}::{kind} ELSE {general} END")
         date_format = ORDERS.get(order, self._given.date_format)
         short = "" if self._given.date_format else profile.facts["short_year"]

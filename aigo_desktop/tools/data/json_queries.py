@@ -5,7 +5,9 @@ import os
 import re
 import time
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator
 
 from aigo_desktop.conversation.results import ErrorKind, Output, ToolError
 from aigo_desktop.permissions.risk import Risk
@@ -26,16 +28,22 @@ MAX_KEYS_NAMED = 30
 _LINES_SUFFIXES = (".jsonl", ".ndjson")
 _BLANK = re.compile(r"[\s\x1a\x1e]*")
 
+# Models often pass the JSON itself rather than its text.
+JsonText = Annotated[str, BeforeValidator(lambda given: given if isinstance(given, str) else jsonlib.dumps(given))]
+
 
 @tool(Category.DATA, Risk.MEDIUM, summary="Query JSON: {query}", reads_private_data=True)
-def json_query(call: Call, query: str, path: ReadPath | None = None, json: str = "", encoding: str = "") -> Output:
+def json_query(call: Call, query: str, path: ReadPath | None = None, json: JsonText = "", encoding: str = "") -> Output:
     """Query a JSON file (`path`) or JSON text (`json`) with JMESPath, such as items[?price > `5`].name."""
     if bool(path) == bool(json):
         raise ToolError(ErrorKind.INVALID_ARGUMENTS, "Give either `path` or `json`, and not both.")
     try:
         search = _Search(call, query)
         values = _parsed(call, _text_of(path, encoding) if path else json)
-        is_lines = len(values) != 1 or (path and path.suffix.lower() in _LINES_SUFFIXES)
+        if not values:
+            raise ToolError(ErrorKind.INVALID_ARGUMENTS, "The JSON is empty: it holds no value.")
+        named_lines = path and path.suffix.lower() in _LINES_SUFFIXES and not isinstance(values[0], list)
+        is_lines = len(values) > 1 or named_lines
         data = values if is_lines else values[0]
         result = search.run(data)
     except RecursionError as error:

@@ -22,8 +22,6 @@ _DELIMITERS = ("\t", ";", "|", ",")  # a tie goes to the one that is rarer insid
 _DECLARED = re.compile(r'"?sep=(.)"?\s*')
 _VALUE = re.compile(r"[-+−(]?[$€£¥₩]? ?\d[\d.,:/'’T\s-]*[%$€£)]?")
 _PERIOD = re.compile(r"(19|20)\d\d|.*\d[-/:]\d.*|\d+\.\d+\.\d+|\d+\s*-\s*\d+")
-_TOTAL = re.compile(r"((grand|sub)[ -]?)?totals?|totale|sum|summe|gesamt|totaal|итого|합계|총계|合計|合计|总计", re.I)
-_KEPT_AS_TEXT = re.compile(r'="([^"]*)"')
 
 Record = tuple[int, list[str]]
 """The line on which it starts, and its cells."""
@@ -104,80 +102,12 @@ def find_layout(lines: list[str], given: TableFormat) -> Layout:
     header = first if has_header else [""] * max(map(len, sample))
     if len(header) > MAX_COLUMNS:
         raise ToolError(ErrorKind.TOO_LARGE, f"The table has over {MAX_COLUMNS:,} columns. Use run_python.")
-    notices = [_left_out(records[:start], "above the table")] if start else []
+    notices = [left_out(records[:start], "above the table")] if start else []
     if not has_header:
         notices.append("There is no header, so the columns are numbered.")
     if notices and given.header_row is None:
         notices.append("If that is wrong, set `format.header_row` to the header's line.")
     return Layout(dialect, header, has_header, first_line, " ".join(notices), sample)
-
-
-class Tidier:
-    """Gives every row at the header's width, and says what it set aside."""
-
-    def __init__(self, layout: Layout) -> None:
-        self._layout = layout
-        self._short: list[int] = []
-        self._headers: list[Record] = []
-        self._notes: list[Record] = []
-        self._totals: list[int] = []
-        self.unused = {index for index, name in enumerate(layout.header) if not name}
-        """The columns that have neither a name nor a value."""
-
-    def rows(self, lines: Iterable[str]) -> Iterator[list[str]]:
-        layout = self._layout
-        is_wide = _filled(layout.header) > 1 or (not layout.has_header and len(layout.header) > 1)
-        after_gap = False
-        unread = ("\n" if number < layout.first_line else line for number, line in enumerate(lines, 1))
-        for line, cells in islice(layout.dialect.records(unread), layout.first_line - 1 + layout.has_header, None):
-            if not any(cells):
-                after_gap = True
-            elif layout.has_header and cells == layout.header and is_wide:
-                self._headers.append((line, cells))
-            elif is_wide and (after_gap or len(cells) == 1) and _is_note(cells):
-                self._notes.append((line, cells))  # a row after all, unless the file ends first
-            else:
-                while self._notes:
-                    yield self._fitted(*self._notes.pop(0))
-                yield self._fitted(line, cells)
-                after_gap = False
-
-    def would_keep(self, rows: list[list[str]]) -> bool:
-        """Whether tidying would leave these rows as they are."""
-        header = self._layout.header
-        regular = all(len(cells) == len(header) and any(cells) and cells != header for cells in rows)
-        return regular and all(self._fitted(0, cells) == cells for cells in rows) and not (self.unused or self._totals)
-
-    @property
-    def notice(self) -> str:
-        notices = []
-        if self._short:
-            notices.append(f"{_on_lines(self._short)} cells are missing at the end; they are read as empty.")
-        if self._headers:
-            notices.append(f"{_on_lines([line for line, _ in self._headers])} the header repeats; that is left out.")
-        if self._notes:
-            notices.append(_left_out(self._notes, "below the table"))
-        if self._totals:
-            notices.append(f"{_on_lines(self._totals)} the row looks like a total; exclude it when adding up.")
-        return " ".join(notices)
-
-    def _fitted(self, line: int, cells: list[str]) -> list[str]:
-        width = len(self._layout.header)
-        if any(cells[width:]):
-            raise ToolError(
-                ErrorKind.FAILED,
-                f"Line {line:,} has {len(cells)} cells but the header has {width}: {_quoted(cells)}. A value with "
-                "the delimiter in it needs quotes. Correct the line, or set `format.delimiter` or `format.header_row`.",
-            )
-        if any(self._layout.header[len(cells) :]):
-            self._short.append(line)
-        cells = [kept[1] if cell[:1] == "=" and (kept := _KEPT_AS_TEXT.fullmatch(cell)) else cell for cell in cells]
-        cells = (cells + [""] * (width - len(cells)))[:width]
-        if _TOTAL.fullmatch(next(filter(None, cells), "").rstrip(":")):
-            self._totals.append(line)
-        if self.unused:
-            self.unused = {index for index in self.unused if not cells[index]}
-        return cells
 
 
 def unique_names(names: Iterable[str]) -> list[str]:
@@ -229,7 +159,7 @@ def _splits(records: list[Record], delimiter: str) -> bool:
 
 def _header_index(records: list[Record]) -> int:
     rows = [cells for _, cells in records]
-    counts = [_filled(cells) for cells in rows]
+    counts = [count_filled(cells) for cells in rows]
     if max(counts) < 2:
         return 0
     usual = median_high([count for count in counts if count > 1])
@@ -243,46 +173,38 @@ def _header_index(records: list[Record]) -> int:
     for index in range(start, len(rows) - 1):
         after_gap = index > start and records[index][0] > records[index - 1][0] + 1
         is_widest = counts[index] >= usual and all(count < counts[index] for count in counts[start:index])
-        if not _values(rows[index]) and counts[index] >= usual and not rows[index][0].endswith(":"):
-            starts_table = _values(rows[index + 1]) and (is_widest or (after_gap and index - start < 10))
+        if not value_places(rows[index]) and counts[index] >= usual and not rows[index][0].endswith(":"):
+            starts_table = value_places(rows[index + 1]) and (is_widest or (after_gap and index - start < 10))
             return index if starts_table and not (_is_heading(rows[start]) and counts[start] >= usual) else start
     return start
 
 
 def _is_heading(cells: list[str]) -> bool:
-    return not _values(cells) and not cells[0].endswith(":")
+    return not value_places(cells) and not cells[0].endswith(":")
 
 
 def _is_header(rows: list[list[str]]) -> bool:
     """Years and dates head columns too, but other numbers above numbers are data."""
-    values = _values(rows[0])
-    if len(rows) < 2 or not values or not values <= _values(rows[1]):
+    values = value_places(rows[0])
+    if len(rows) < 2 or not values or not values <= value_places(rows[1]):
         return True
     return all(_PERIOD.fullmatch(rows[0][index]) for index in values) and not all(
         _PERIOD.fullmatch(rows[1][index]) for index in values
     )
 
 
-def _is_note(cells: list[str]) -> bool:
-    return _filled(cells) == 1 and not _values(cells)
-
-
-def _filled(cells: list[str]) -> int:
+def count_filled(cells: list[str]) -> int:
     return len(cells) - cells.count("")
 
 
-def _values(cells: list[str]) -> set[int]:
+def value_places(cells: list[str]) -> set[int]:
     return {index for index, cell in enumerate(cells) if _VALUE.fullmatch(cell)}
 
 
-def _quoted(cells: list[str]) -> str:
+def quoted_row(cells: list[str]) -> str:
     return repr(" | ".join(filter(None, cells))[:80])
 
 
-def _left_out(records: list[Record], where: str) -> str:
-    shown = ", ".join(_quoted(cells) for _, cells in records[:3])
+def left_out(records: list[Record], where: str) -> str:
+    shown = ", ".join(quoted_row(cells) for _, cells in records[:3])
     return f"Left out {counted(len(records), 'line')} {where}: {shown}."
-
-
-def _on_lines(lines: list[int]) -> str:
-    return f"On line {lines[0]:,}" + (f" and {len(lines) - 1:,} more" if len(lines) > 1 else "")

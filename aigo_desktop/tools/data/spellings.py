@@ -7,7 +7,7 @@ import re
 
 from aigo_desktop.tools.data.statements import literal
 
-MISSING = "('', '-', '–', '—', 'na', 'n/a', '#n/a', 'null', 'none', 'nan', '\\n')"
+MISSING = "('', '-', '–', '—', 'na', 'n/a', 'null', 'none', 'nan', '\\n', '#n/a', '#div/0!', '#value!', '#ref!')"
 UNITS = "[$€£¥₩₹₽₺원円%]|US\\$|R\\$|USD|EUR|GBP|CHF|JPY|KRW|kr|zł"
 ORDERS = {"YMD": "YYYY-MM-DD", "DMY": "DD/MM/YYYY", "MDY": "MM/DD/YYYY"}
 ISO_DATE = r"\d{4}-\d\d-\d\d"
@@ -57,8 +57,11 @@ def number(text: str, decimal: str, units: str = UNITS) -> str:
     )
 
 
-def moment(text: str, order: str) -> str:
-    """A date, with or without a time. Year-first dates are clear, so every order takes those too."""
+def moment(text: str, order: str, year_first: str = "") -> str:
+    """A date, with or without a time. Year-first dates are clear, so every order takes those too.
+
+    `year_first` is that reading, if it is at hand already.
+    """
     parts, reordered = _DATES[order]
     pattern = f"^{_WEEKDAY}{_BETWEEN.join(parts)}{_TIME}$"
     tidy = rf"rtrim(regexp_replace({text}, {literal(pattern)}, '{reordered} \4\5'))"
@@ -67,8 +70,9 @@ def moment(text: str, order: str) -> str:
     )
     if order == "YMD":
         return f"CASE WHEN {matches(text, pattern)} THEN try_strptime({tidy}, {long})::TIMESTAMP END"
+    year_first = year_first or moment(text, "YMD")
     return (
-        f"CASE WHEN NOT {matches(text, pattern)} THEN {moment(text, 'YMD')} WHEN {matches(text, _VERSION)} THEN NULL "
+        f"CASE WHEN NOT {matches(text, pattern)} THEN {year_first} WHEN {matches(text, _VERSION)} THEN NULL "
         f"WHEN {tidy}[3] = '-' THEN try_strptime({tidy}, {short})::TIMESTAMP "
         f"ELSE try_strptime({tidy}, {long})::TIMESTAMP END"
     )

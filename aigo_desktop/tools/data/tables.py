@@ -21,13 +21,13 @@ from aigo_desktop.tools.data.layout import (
     NO_DELIMITER,
     Dialect,
     Layout,
-    Tidier,
     find_layout,
     lines_of,
     unique_names,
 )
 from aigo_desktop.tools.data.statements import literal, quoted
 from aigo_desktop.tools.data.table_format import TableFormat
+from aigo_desktop.tools.data.tidying import Tidier
 from aigo_desktop.tools.documents.extraction import Kind, ask_worker, document_kind
 
 LARGE_FILE = 2_000_000
@@ -86,6 +86,7 @@ class TableReader:
         self.table.format["sheet"] = export["sheet"]
         if not self._given.sheet and (others := [name for name in export["sheets"] if name != export["sheet"]]):
             self.table.notices.append(f"This is sheet {export['sheet']!r}; `format.sheet` picks one of {others}.")
+        self.table.notices.append(export["notice"])
         with target.open("rb") as cells:
             return self._delimited(cells, self._given.model_copy(update={"encoding": "utf-8", "delimiter": ","}))
 

@@ -1,6 +1,8 @@
 """The cells of Excel and OpenDocument workbooks."""
 
 import csv
+import re
+import zipfile
 from collections.abc import Iterator
 from datetime import timedelta
 from pathlib import Path
@@ -13,13 +15,16 @@ from aigo_desktop.tools.documents.office import table_row
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet, CalamineWorkbook
 
+_FORMULA_SAMPLE = 1_000_000
+_UNCALCULATED = re.compile(rb'<c (?![^>]*t="str")[^>]*><f[^>]*>[^<]*</f>(<v ?/>|<v></v>)?</c>')
+
 
 def text(file: BinaryIO) -> DocumentText:
     parts = []
     for name, sheet in _sheets(_open(file)):
         rows = [table_row(row) for row in _rows(sheet) if any(row)]
         parts.append("\n".join([f"[Sheet {name}]", *(rows or ["(empty)"]), ""]))
-    return DocumentText("\n".join(parts))
+    return DocumentText("\n".join(parts), _formula_notice(file))
 
 
 def facts(file: BinaryIO) -> Output:
@@ -27,7 +32,7 @@ def facts(file: BinaryIO) -> Output:
 
 
 def export_sheet(file: BinaryIO, sheet: str, namesake: str, target: str) -> Output:
-    """Writes one sheet as CSV: the one asked for, the table's namesake, or else the first visible one with cells."""
+    """Writes one sheet as CSV: the one asked for, the table's namesake, or else the first visible table."""
     from python_calamine import SheetVisibleEnum
 
     book = _open(file)
@@ -42,11 +47,29 @@ def export_sheet(file: BinaryIO, sheet: str, namesake: str, target: str) -> Outp
         cells = book.get_sheet_by_name(name)
     else:
         visible = {each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible}
-        filled = ((name, cells) for name, cells in _sheets(book) if name in visible and cells.height)
-        name, cells = next(filled, None) or (names[0], book.get_sheet_by_index(0))
+        name, cells = names[0], None
+        for each_name, each in _sheets(book):
+            # A cover sheet's few lines give way to a real table after it.
+            is_table = each.height > 1 and each.width > 1
+            if each_name in visible and each.height and (is_table or cells is None):
+                name, cells = each_name, each
+                if is_table:
+                    break
     with Path(target).open("w", encoding="utf-8", newline="") as output:
-        csv.writer(output, lineterminator="\n").writerows(_rows(cells))
-    return {"sheet": name, "sheets": names}
+        csv.writer(output, lineterminator="\n").writerows(_rows(cells) if cells else ())
+    return {"sheet": name, "sheets": names, "notice": _formula_notice(file)}
+
+
+def _formula_notice(file: BinaryIO) -> str:
+    """A script that writes a workbook leaves its formulas without values."""
+    if zipfile.is_zipfile(file):
+        with zipfile.ZipFile(file) as archive:
+            sheets = (name for name in archive.namelist() if name.startswith("xl/worksheets/"))
+            if any(_UNCALCULATED.search(archive.open(name).read(_FORMULA_SAMPLE)) for name in sheets):
+                return (
+                    "Some formulas have no saved value and read as empty. Saving in a spreadsheet program mends that."
+                )
+    return ""
 
 
 def _open(file: BinaryIO) -> "CalamineWorkbook":

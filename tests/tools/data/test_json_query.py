@@ -8,6 +8,7 @@ DATA = {"items": [{"name": "Café", "price": 3}, {"name": "Tea", "price": 7}]}
 @pytest.mark.parametrize("query", ["items[?price > `5`].name", "$.items[1:].name", ".items[1:].name"])
 async def test_text(harness, query):
     assert await harness.output("json_query", query=query, json=json.dumps(DATA)) == {"result": ["Tea"]}
+    assert await harness.output("json_query", query=query, json=DATA) == {"result": ["Tea"]}
 
 
 async def test_files_and_json_lines(harness, folder):
@@ -16,6 +17,8 @@ async def test_files_and_json_lines(harness, folder):
     (folder / "one.jsonl").write_text('{"n": 1}\n')
     assert (await harness.output("json_query", query="items[0].name", path="a.json"))["result"] == "Café"
     assert (await harness.output("json_query", query="sum([].n)", path="many.log"))["result"] == 3
+    (folder / "list.jsonl").write_text('[{"n": 1}]')
+    assert (await harness.output("json_query", query="[0].n", path="list.jsonl"))["result"] == 1
     assert (await harness.output("json_query", query="[].n", path="one.jsonl"))["result"] == [1]
 
 
@@ -29,6 +32,7 @@ async def test_an_empty_result_describes_the_data(harness):
     [
         ("a", '{"a": 1}\n{"a": oops}', "line 2"),
         ("a", "", "either"),
+        ("a", "\n", "empty"),
         ("a[?b > 5]", "{}", "backticks"),
         ("sum(@)", '["x"]', "mistake"),
         ("[?@ > `1`]", '["x"]', "mistake"),

@@ -54,6 +54,9 @@ SAVED = {
     "padded title": "Sales,,,\n,,,\n" + CLEAN,
     "statement": "Account,12345,EUR\nFrom,2026-01-01,\n\n" + CLEAN,
     "footer": CLEAN + "\nExported by the till\n",
+    "total": CLEAN + "Total,,1231.25,\n",
+    "units": CLEAN.replace("\nCafé", "\n,-,(EUR),\nCafé"),
+    "full width": CLEAN.replace("1234.50", "１２３４．５"),
     "empty rows": CLEAN.replace("\nTea", "\n\n,,,\nTea") + ",,,\n",
     "empty columns": "".join(f",{line},\n" for line in CLEAN.splitlines()),
     "spaces": CLEAN.replace(",", " , "),
@@ -127,7 +130,8 @@ async def test_what_only_looks_like_a_number_or_date_stays_text(read, value):
         ("1", "1.5", 1, 1.5),
         ("1.25", "1.256", 1.25, 1.256),
         ("12", "012", "12", "012"),
-        ("1", "n/a", 1, None),
+        ("1", "#DIV/0!", 1, None),
+        ("1", "$2", 1, 2),
         ("1", "soon", "1", "soon"),
         ("", "5", None, 5),
         ("01/02/2026", "13/02/2026", "2026-02-01", "2026-02-13"),
@@ -154,7 +158,7 @@ async def test_no_row_is_dropped_silently(read, any_size, line, told, rows):
     assert not rows or result["total_rows"] == rows
 
 
-async def test_a_total_is_kept_and_pointed_out(read, any_size):
+async def test_a_total_that_could_be_a_row_is_kept_and_pointed_out(read, any_size):
     output = await read("a,b\n" + "x,1\n" * 20 + "Total,20\n")
     assert output["total_rows"] == 21
     assert "line 22 the row looks like a total" in output["notice"]
@@ -194,6 +198,7 @@ async def test_columns_filter_and_pages(read):
 
 async def test_sheets(harness, folder):
     book = openpyxl.Workbook()
+    book.active.append(["Exported by the till"])
     sales = book.create_sheet("Sales")
     for row in (
         ["Report"],
@@ -212,6 +217,14 @@ async def test_sheets(harness, folder):
         rows = (await harness.output("sql_query", tables={arguments["sql"][5:]: "book.xlsx"}, **arguments))["rows"]
         assert rows == [{"at": "2026-01-02 10:30:00", "share": 1.234}]
     assert "Sales, Times" in (await harness.error("csv_reader", path="book.xlsx", format={"sheet": "x"})).message
+
+
+async def test_a_formula_without_a_saved_value_is_pointed_out(harness, folder):
+    book = openpyxl.Workbook()
+    book.active.append([1, "=A1+1"])
+    book.save(folder / "book.xlsx")
+    for tool in ("csv_reader", "read_file"):
+        assert "no saved value" in (await harness.output(tool, path="book.xlsx"))["notice"]
 
 
 async def test_json_and_parquet(harness, folder):
