@@ -14,7 +14,6 @@ from rattler import Gateway, VirtualPackage, install, solve
 from rattler.install import InstallerReporter
 
 from aigo_desktop.sandbox.managed_environment import PACKAGES, READY_MARK, python_in
-from aigo_desktop.system.process_tree import inherited_environment
 from aigo_desktop.system.workers import NO_WINDOW
 
 # matplotlib-base leaves out Qt, and OpenBLAS is a tenth the size of the MKL that Windows would get.
@@ -42,7 +41,7 @@ def _build(prefix: Path) -> None:
     _say(text="Checking the packages…")
     # Also leaves their bytecode behind, which sandboxed code could not write.
     imports = f"import {', '.join(PACKAGES)}, matplotlib.pyplot, matplotlib.backends.backend_agg"
-    environment = inherited_environment() | {"MPLCONFIGDIR": str(downloads)}
+    environment = os.environ | {"MPLCONFIGDIR": str(downloads)}
     environment["PATH"] = os.pathsep.join([str(prefix / "Library" / "bin"), *os.get_exec_path()])
     command = [str(python_in(prefix)), "-I", "-c", imports]
     check = subprocess.run(command, env=environment, capture_output=True, creationflags=NO_WINDOW)

@@ -18,18 +18,10 @@ else:
     from aigo_desktop.system.process_group import ProcessGroup as Tether
 
 Stream = int | IO[Any] | None
-# Variables through which a frozen build finds its own libraries, and which would break any other program.
-_BUNDLE_VARIABLES = ("_PYI_", "LD_LIBRARY_PATH", "QT_PLUGIN_PATH", "QML2_IMPORT_PATH")
 
 
 def inherited_environment() -> dict[str, str]:
-    """The app's environment as the user's other programs would see it."""
-    if not getattr(sys, "frozen", False):
-        return dict(os.environ)
-    environment = {name: value for name, value in os.environ.items() if not name.startswith(_BUNDLE_VARIABLES)}
-    if original := os.environ.get("LD_LIBRARY_PATH_ORIG"):
-        environment["LD_LIBRARY_PATH"] = original
-    return environment
+    return dict(os.environ)
 
 
 class _Protocol(SubprocessStreamProtocol):
@@ -106,10 +98,7 @@ async def start_tree(
     before_exec: Callable[[], None] | None = None,
     job_memory_limit: int | None = None,
 ) -> ProcessTree:
-    """Raises OSError when the program cannot start. `env` replaces the environment; see `inherited_environment`."""
-    # A worker of a frozen build is the one child that needs the bundle's libraries.
-    if env is None and command[0] != sys.executable:
-        env = inherited_environment()
+    """Raises OSError when the program cannot start. `env` replaces the environment."""
     if sys.platform == "win32":
         tether = Tether(job_memory_limit)
     else:

@@ -7,7 +7,7 @@ import sys
 import psutil
 import pytest
 
-from aigo_desktop.system.process_tree import inherited_environment, output_of, start_tree
+from aigo_desktop.system.process_tree import output_of, start_tree
 from tests.support.harness import until
 from tests.support.processes import is_alive
 
@@ -74,13 +74,3 @@ async def test_nothing_is_left_after_a_failed_or_cancelled_start_or_a_timeout(tm
     starting.cancel()
     await asyncio.wait([starting])
     await until(lambda: set(psutil.Process().children()) <= before)
-
-
-def test_a_frozen_build_keeps_its_libraries_to_itself(monkeypatch):
-    monkeypatch.setattr(sys, "frozen", True, raising=False)
-    monkeypatch.setenv("LD_LIBRARY_PATH", "/bundle:/mine")
-    monkeypatch.setenv("LD_LIBRARY_PATH_ORIG", "/mine")
-    monkeypatch.setenv("_PYI_ARCHIVE_FILE", "/bundle/aigo")
-    environment = inherited_environment()
-    assert environment["LD_LIBRARY_PATH"] == "/mine"
-    assert not any("/bundle" in value for value in environment.values())
