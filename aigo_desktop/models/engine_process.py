@@ -14,7 +14,7 @@ from aigo_desktop.models.engine_worker import KEY_VARIABLE, PROMPT_CACHE_MB
 from aigo_desktop.system.errors import AigoError
 from aigo_desktop.system.http import HttpClients
 from aigo_desktop.system.logs import conceal
-from aigo_desktop.system.process_tree import ProcessTree, inherited_environment, start_tree
+from aigo_desktop.system.process_tree import ProcessTree, start_tree
 from aigo_desktop.system.workers import worker_command
 
 LOAD_SECONDS = 900
@@ -46,14 +46,14 @@ class EngineProcess:
             command = [str(program), "--model", str(model), "--host", "127.0.0.1", "--port", str(port)]
             command += ["--ctx-size", str(context_window), "--parallel", "1", "--jinja"]
             # As variables, because a release that lacks one of these ignores it, but would refuse the flag.
-            optional = {"LLAMA_ARG_CACHE_RAM": str(PROMPT_CACHE_MB), "LLAMA_ARG_UI": "0"}
-            environment = optional | inherited_environment()
+            defaults = {"LLAMA_ARG_CACHE_RAM": str(PROMPT_CACHE_MB), "LLAMA_ARG_UI": "0"}
         else:
             command = worker_command("models.engine_worker", str(model), str(port), str(context_window))
-            environment = dict(os.environ)
+            defaults = {}
+        # Any user of this computer can read a command line, so the key is not on it.
+        environment = {**defaults, **os.environ, KEY_VARIABLE: key}
         try:
-            # Any user of this computer can read a command line, so the key is not on it.
-            tree = await start_tree(command, env=environment | {KEY_VARIABLE: key}, stderr=subprocess.STDOUT)
+            tree = await start_tree(command, env=environment, stderr=subprocess.STDOUT)
         except OSError as error:
             raise EngineError(f"{command[0]} did not start: {error.strerror}.") from error
         return cls(tree, port, key)
