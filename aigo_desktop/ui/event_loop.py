@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import math
 import signal
 import socket
 import sys
@@ -9,19 +10,26 @@ from collections.abc import AsyncGenerator, Callable, Coroutine
 from typing import Any, TypeVar
 
 import qasync
-from PySide6.QtCore import QCoreApplication, QObject, QSocketNotifier, QTimer
+from PySide6.QtCore import QCoreApplication, QObject, QSocketNotifier, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 T = TypeVar("T")
 
 _COLLECTION_MS = 1000
+_LONGEST_TIMER_MS = 2**31 - 1
 # Qt calls into Python many times a frame, and each call waits this long for a busy worker thread to give way.
 _THREAD_SWITCH_SECONDS = 0.0005
 
 
-class _Loop(qasync.QEventLoop):  # type: ignore[misc]
+class QtEventLoop(qasync.QEventLoop):  # type: ignore[misc]
+    """qasync's loop, with two things that asyncio's own has and it lacks."""
+
+    def __init__(self, application: QCoreApplication) -> None:
+        self._long_timers: dict[int, QTimer] = {}
+        super().__init__(application)
+
     def run_forever(self) -> Any:
-        """qasync leaves out asyncio's hooks, without which an abandoned stream never closes its connection."""
+        """Without this hook, an abandoned stream never closes its connection."""
         hooks = sys.get_asyncgen_hooks()
         sys.set_asyncgen_hooks(finalizer=self._close_abandoned)
         try:
@@ -29,22 +37,36 @@ class _Loop(qasync.QEventLoop):  # type: ignore[misc]
         finally:
             sys.set_asyncgen_hooks(*hooks)
 
+    def call_later(self, delay: float, callback: Callable[..., object], *args: Any, context: Any = None) -> Any:
+        """qasync keeps a cancelled timer until it is due, and a download cancels one for each piece that it reads."""
+        if delay < 1:
+            return super().call_later(delay, callback, *args, context=context)
+        handle = asyncio.TimerHandle(self.time() + delay, callback, args, self, context)
+        timer = self._long_timers[id(handle)] = QTimer(singleShot=True, timerType=Qt.TimerType.PreciseTimer)
+        timer.timeout.connect(lambda: self.is_closed() or self.call_soon(self._fire, handle))
+        timer.start(min(math.ceil(delay * 1000), _LONGEST_TIMER_MS))
+        return handle
+
+    def _fire(self, handle: asyncio.TimerHandle) -> None:
+        if self._long_timers.pop(id(handle), None):
+            handle._run()
+
+    def _timer_handle_cancelled(self, handle: asyncio.TimerHandle) -> None:
+        self._long_timers.pop(id(handle), None)
+
     def _close_abandoned(self, generator: AsyncGenerator[Any, Any]) -> None:
         if not self.is_closed():
             self.call_soon_threadsafe(self.create_task, generator.aclose())
 
 
-def new_event_loop(application: QCoreApplication) -> asyncio.AbstractEventLoop:
-    return _Loop(application)
-
-
 def run_on_qt(application: QApplication, main: Coroutine[Any, Any, T]) -> T:
     sys.setswitchinterval(_THREAD_SWITCH_SECONDS)
     collect_garbage_on_this_thread(application)
-    loop = new_event_loop(application)
+    loop = QtEventLoop(application)
     asyncio.set_event_loop(loop)
     try:
-        return loop.run_until_complete(main)
+        result: T = loop.run_until_complete(main)
+        return result
     finally:
         loop.close()
         asyncio.set_event_loop(None)

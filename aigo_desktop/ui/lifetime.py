@@ -63,9 +63,7 @@ async def _live(
             try:
                 shell.close_wanted.disconnect(closing.set)
                 shell.close_wanted.connect(lambda: window.ask_to_quit(closing.set))
-                await window.start(request)
-                if submitted_early.is_set():
-                    window.chat_page.controls.send()
+                await window.start(request, send=submitted_early.is_set())
                 instance.listen(window.take_request)
                 gc.freeze()  # what exists by now stays, so no collection need walk it again
                 await closing.wait()

@@ -67,11 +67,9 @@ class Window:
     def chat(self) -> OpenChat:
         return self.chat_page.chat
 
-    async def start(self, request: LaunchRequest) -> None:
-        try:
-            await self._apply(request)
-        except AigoError as error:
-            self.shell.report(str(error))
+    async def start(self, request: LaunchRequest, *, send: bool = False) -> None:
+        """`send` says that the user has pressed Enter already."""
+        await self._follow(request, send)
         spawn(asyncio.to_thread(load_parser))
         spawn(self._server.follow_settings())
 
@@ -83,7 +81,7 @@ class Window:
         self.shell.activateWindow()
         if request != LaunchRequest():
             self._show(self._chats.new(Conversation()))
-            spawn(self._apply(request))
+            spawn(self._follow(request, send=False))
 
     def ask_to_quit(self, quit_now: Callable[[], None]) -> None:
         async def ask() -> None:
@@ -144,6 +142,16 @@ class Window:
         if chat is not self.chat:
             self.chat_page.show_chat(chat)
         self.go_to("chat")
+
+    async def _follow(self, request: LaunchRequest, send: bool) -> None:
+        controls = self.chat_page.controls
+        try:
+            with controls.holding_send():
+                if send:
+                    controls.send()
+                await self._apply(request)
+        except AigoError as error:
+            self.shell.report(str(error))
 
     async def _apply(self, request: LaunchRequest) -> None:
         app, chat = self._app, self.chat

@@ -11,11 +11,25 @@ from tests.support.harness import until
 def qt_event_loop():
     from PySide6.QtWidgets import QApplication
 
-    from aigo_desktop.ui.event_loop import new_event_loop
+    from aigo_desktop.ui.event_loop import QtEventLoop
+
+    class Loop(QtEventLoop):
+        def call_soon(self, callback, *args, context=None):
+            """Qt's events are also processed between a test and its fixtures, when no loop counts as running."""
+
+            def run():
+                previous = asyncio._get_running_loop()
+                asyncio._set_running_loop(self)
+                try:
+                    callback(*args)
+                finally:
+                    asyncio._set_running_loop(previous)
+
+            return super().call_soon(run, context=context)
 
     application = QApplication.instance() or QApplication([])
     application.setQuitOnLastWindowClosed(False)
-    return new_event_loop(application)
+    return Loop(application)
 
 
 class FakeWindow:
@@ -40,6 +54,7 @@ async def themed(qapp):
     apply_theme(qapp, LIGHT)
     failures = []
     asyncio.get_running_loop().set_exception_handler(lambda _, context: failures.append(context))
+    gc.disable()  # as in the app: collecting on a worker thread could destroy a widget there
     yield qapp
     for window in qapp.topLevelWidgets():
         window.hide()
@@ -48,7 +63,8 @@ async def themed(qapp):
         if window.parent() is None:
             window.deleteLater()
     qapp.sendPostedEvents(None, QEvent.Type.DeferredDelete)
-    gc.collect()  # now, so that no worker thread of a later test ends up destroying a widget
+    gc.collect()
+    gc.enable()
     assert not failures
 
 
@@ -71,7 +87,10 @@ async def click(root, name):
     from PySide6.QtTest import QTest
     from PySide6.QtWidgets import QAbstractButton
 
-    button = await until(lambda: (found := find(root, name, QAbstractButton)) and found.isEnabled() and found)
+    try:
+        button = await until(lambda: (found := find(root, name, QAbstractButton)) and found.isEnabled() and found)
+    except TimeoutError:
+        pytest.fail(f"There is no button {name!r} among:\n{visible_text(root)}")
     await asyncio.sleep(0)
     QTest.mouseClick(button, Qt.MouseButton.LeftButton, pos=QPoint(8, button.height() // 2))
 

@@ -98,7 +98,19 @@ class WindowDriver:
 
 
 @pytest.fixture
-async def window(app, themed, folder):
+def notifications(monkeypatch):
+    """What runs have told the user, kept off the developer's own desktop."""
+    shown = []
+
+    async def record(title, message, desktop):
+        shown.append((title, message))
+
+    monkeypatch.setattr("aigo_desktop.ui.chat.open_chats.show_notification", record)
+    return shown
+
+
+@pytest.fixture
+async def window(app, themed, folder, notifications):
     """On a new chat that may work in `folder`. Use `model_server.use_in(paths)` for a model."""
     interval = themed.doubleClickInterval()
     themed.setDoubleClickInterval(20)  # the dialog's buttons wait that long

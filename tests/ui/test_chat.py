@@ -1,3 +1,4 @@
+import asyncio
 import json
 import logging
 from pathlib import Path
@@ -174,7 +175,7 @@ async def test_an_attachment_that_is_gone_loses_no_text(window, model, tmp_path)
 async def test_a_restart_keeps_conversations_drafts_and_geometry(window, model):
     await exchange(window, model, "Remember me", "**Always.**")
     window.composer.insertPlainText("a draft, @Variant(with) odd \\ signs\n")
-    window.widget.resize(700, 555)
+    window.widget.resize(760, 555)
     window.window.chat_page.remember()
     first = window.chat.id
     await window.click("New chat")
@@ -182,13 +183,13 @@ async def test_a_restart_keeps_conversations_drafts_and_geometry(window, model):
     await window.window.close()
 
     restarted = await WindowDriver(window.app).start()
+    window.window = restarted.window  # for the fixture to close
     restarted.widget.restoreGeometry(restarted.appearance.state.geometry)
     await until(lambda: titles(restarted) == ["Today", "Remember me"])
     restarted.window.open_conversation(first)
     await restarted.shows("Always.")
     assert restarted.composer.toPlainText() == "a draft, @Variant(with) odd \\ signs\n"
-    assert restarted.widget.size().toTuple() == (700, 555)
-    window.window = restarted.window
+    assert restarted.widget.size().toTuple() == (760, 555)
 
 
 async def test_rename_pin_export_and_delete_with_undo(window, model, tmp_path):
@@ -225,7 +226,7 @@ async def test_every_control_has_a_name_and_fits_a_small_window(window, model, p
     await window.send("Hi")
     await window.idle()
     window.window.go_to(place)
-    QApplication.processEvents()
+    await asyncio.sleep(0.1)
     shown = [each for each in window.widget.findChildren(QWidget) if each.isVisible()]
     controls = [each for each in shown if each.focusPolicy() & Qt.FocusPolicy.TabFocus and not each.focusProxy()]
     assert [

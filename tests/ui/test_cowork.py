@@ -13,17 +13,6 @@ async def cowork(window, model):
     return window
 
 
-@pytest.fixture
-def notifications(monkeypatch):
-    shown = []
-
-    async def record(title, message, desktop):
-        shown.append((title, message))
-
-    monkeypatch.setattr("aigo_desktop.ui.chat.open_chats.show_notification", record)
-    return shown
-
-
 async def test_a_run_works_in_its_own_folder_which_its_details_show(cowork, model, paths):
     model.script(
         call("write_file", path="a.txt", content="1"),

@@ -71,6 +71,15 @@ async def test_a_task_ends_with_its_widget(themed):
     await until(task.cancelled)
 
 
+async def test_long_timers_fire_and_cancelled_ones_leave_nothing_behind(themed):
+    loop, fired = asyncio.get_running_loop(), []
+    for _ in range(1000):
+        loop.call_later(1, fired.append, "cancelled").cancel()
+    assert not loop._long_timers
+    loop.call_later(1, fired.append, "kept")
+    assert await until(lambda: fired) == ["kept"]
+
+
 async def test_a_dialog_is_awaited_without_stopping_other_tasks(themed):
     window = QWidget()
     window.show()

@@ -58,7 +58,8 @@ def test_it_opens_ready_for_typing_and_takes_the_flags(launch, model_server, fol
     model_server.script(call("read_file", path="notes.txt"), "Done.")
     app = launch("--base-url", model_server.url, "--folder", str(folder), "--tools", "read_file,list_files")
     focus("AIGO")
-    xdotool("type", "--delay", "5", "Door code?\n")
+    xdotool("type", "--delay", "5", "Door code?")
+    xdotool("key", "Return")
     focus("^Tool Approval$")
     wait_for(lambda: xdotool("key", "alt+a") or len(model_server.requests) == 2)
     request = model_server.requests[-1]

@@ -2,6 +2,8 @@
 
 import asyncio
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from itertools import groupby
 from pathlib import Path
@@ -43,6 +45,7 @@ class ComposerControls(QObject):
         self._choices = host.app.models.choices()
         self._warmed: object = None
         self._shown_attachments: list[Pending] = []
+        self._held_sends: int | None = None
         self.chat = chat
         self._edit.submitted.connect(self.send)
         self._edit.textChanged.connect(self._typed)
@@ -81,7 +84,21 @@ class ComposerControls(QObject):
             self._show_attachments()
         self._show_readiness()
 
+    @contextmanager
+    def holding_send(self) -> Iterator[None]:
+        """While the command line's model and tools are being set, a message waits rather than going without them."""
+        self._held_sends = 0
+        try:
+            yield
+        finally:
+            wanted, self._held_sends = self._held_sends, None
+        if wanted:
+            self.send()
+
     def send(self) -> None:
+        if self._held_sends is not None:
+            self._held_sends += 1
+            return
         chat, text = self.chat, self._edit.toPlainText().strip()
         if chat.running or not (text or chat.attachments):
             return
