@@ -27,7 +27,7 @@ class ApprovalPresenter(QObject):
 
     def follow(self, chat: OpenChat) -> None:
         self._chat = chat
-        if (self._dialog or chat.questions) and not self._gathering.isActive():
+        if (self._dialog or chat.questions.waiting) and not self._gathering.isActive():
             self._gathering.start()
 
     def _present(self) -> None:

@@ -112,7 +112,7 @@ class Drawer(QFrame):
     def _status(self) -> str:
         chat = self.chat
         if chat.running:
-            return "Waiting for you" if chat.questions else "Running"
+            return "Waiting for you" if chat.questions.waiting else "Running"
         return _ENDINGS[chat.outcome.ending] if chat.outcome else "Idle"
 
     async def _show_totals(self) -> None:

@@ -59,10 +59,10 @@ class OpenChats:
 
     def _show_status(self, chat: OpenChat) -> None:
         before = self._badges.get(chat.id, "")
-        if chat.questions and before != "Needs you":
+        if chat.questions.waiting and before != "Needs you":
             self._notify(chat, "needs you")
         if chat.running or before != "Finished":
-            self._set_badge(chat, "Needs you" if chat.questions else "Running" if chat.running else "")
+            self._set_badge(chat, "Needs you" if chat.questions.waiting else "Running" if chat.running else "")
 
     def _finished(self, chat: OpenChat) -> None:
         if not self._is_shown(chat):

@@ -12,7 +12,8 @@ class Questions:
         self._on_change = on_change
         self._open: dict[ApprovalRequest | ChoiceRequest, asyncio.Future[Any]] = {}
 
-    def __bool__(self) -> bool:
+    @property
+    def waiting(self) -> bool:
         return bool(self._open)
 
     @property
