@@ -1,6 +1,7 @@
 """Against servers by MCP's own makers."""
 
 import json
+import os
 import socket
 import subprocess
 import sys
@@ -13,7 +14,7 @@ import pytest
 from filelock import FileLock
 
 from aigo_desktop.conversation.events import CallProgressed
-from aigo_desktop.system.process_tree import inherited_environment, start_tree
+from aigo_desktop.system.process_tree import start_tree
 from aigo_desktop.tools.mcp.server import Status
 from tests.support.command import aigo
 from tests.support.harness import until
@@ -74,7 +75,7 @@ def port():
 @asynccontextmanager
 async def serving(script, port):
     command = [require_program("node"), "--import", ON_LOOPBACK, script, "streamableHttp"]
-    env = inherited_environment() | {"PORT": str(port)}
+    env = os.environ | {"PORT": str(port)}
     async with await start_tree(command, env=env, stdout=subprocess.DEVNULL) as tree:
         async for line in tree.stderr:
             if b"listening" in line:

@@ -1,6 +1,7 @@
 """Runs a server as a child process. The `mcp` package's own transport lets one outlive a killed app on Unix."""
 
 import asyncio
+import os
 import re
 import subprocess
 from collections import deque
@@ -16,7 +17,7 @@ from mcp.shared.message import SessionMessage
 
 from aigo_desktop.conversation.results import ErrorKind, ToolError
 from aigo_desktop.system.login_path import find_program, search_path
-from aigo_desktop.system.process_tree import ProcessTree, inherited_environment, start_tree
+from aigo_desktop.system.process_tree import ProcessTree, start_tree
 from aigo_desktop.system.wording import readable_size
 from aigo_desktop.tools.mcp.config import ServerConfig
 from aigo_desktop.tools.mcp.link import MAX_MESSAGE_BYTES, Link
@@ -66,7 +67,7 @@ async def _launch(config: ServerConfig, link: Link) -> ProcessTree:
             advice = "Install it, or give its full path."
         link.log.note(f"Folders searched: {path}")
         raise ToolError(ErrorKind.NOT_FOUND, f"{config.command} was not found. {advice}")
-    passed_on = {name: value for name, value in inherited_environment().items() if _PASSED_ON.fullmatch(name)}
+    passed_on = {name: value for name, value in os.environ.items() if _PASSED_ON.fullmatch(name)}
     try:
         return await start_tree(
             [program, *config.args],
