@@ -11,6 +11,7 @@ from typing import BinaryIO
 from aigo_desktop.changes import disk
 from aigo_desktop.changes.blobs import Blobs
 from aigo_desktop.changes.steps import Entry, Kind, Step, is_folder, same_content
+from aigo_desktop.changes.summary import MAX_DIFFED_SIZE
 from aigo_desktop.system.errors import AigoError
 from aigo_desktop.system.no_follow import open_for_reading
 
@@ -65,8 +66,7 @@ class Action:
         if found and found.kind is Kind.FILE:
             saved = self._blobs.save_file(self.source, found, self._check) if room_to_save else None
             self.old = saved or replace(found, in_trash=True)
-        if isinstance(self.step.content, bytes):
-            self._blobs.save_bytes(self.step.content)
+        self._save_for_review()
         self._update_step()
         return True
 
@@ -123,6 +123,12 @@ class Action:
             raise ConflictError(IN_TRASH)
         if new.kind in (Kind.FILE, Kind.SPECIAL):
             raise ConflictError(NOT_SAVED)
+
+    def _save_for_review(self) -> None:
+        """So that the diff can be shown even after the user has edited the file."""
+        if self.step.content is not None and self.new and self.new.digest and self.new.size <= MAX_DIFFED_SIZE:
+            with self._open_content(self.new) as content:
+                self._blobs.add(content, self._check)
 
     def _move(self) -> None:
         if not self._copied_already:

@@ -1,6 +1,5 @@
 """Saved file contents, each stored once under its digest."""
 
-import io
 import os
 import uuid
 from collections.abc import Mapping
@@ -35,12 +34,8 @@ class Blobs:
             digest = entry.digest or disk.pour(file, check=check)
             if not self.has(digest):
                 file.seek(0)
-                digest = self._add(file, check)
+                digest = self.add(file, check)
         return replace(entry, digest=digest)
-
-    def save_bytes(self, data: bytes) -> None:
-        if not self.has(disk.digest_of(data)):
-            self._add(io.BytesIO(data), disk.never_stop)
 
     def flush(self) -> None:
         """Call before recording anything that relies on what was saved."""
@@ -58,7 +53,7 @@ class Blobs:
     def remove(self, digest: str) -> None:
         disk.discard(self.folder / digest)
 
-    def _add(self, source: BinaryIO, check: disk.Check) -> str:
+    def add(self, source: BinaryIO, check: disk.Check) -> str:
         draft = self.folder / f"draft-{uuid.uuid4().hex}"
         try:
             digest = disk.create_file(draft, source, _PRIVATE, check)

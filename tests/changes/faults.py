@@ -14,6 +14,7 @@ import signal
 import sys
 import traceback
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import filelock  # noqa: F401 - imported once here, not in each child
@@ -26,8 +27,7 @@ from aigo_desktop.storage.database import Database
 from aigo_desktop.storage.paths import DataPaths
 from aigo_desktop.storage.settings_store import SettingsStore
 from aigo_desktop.system.errors import AigoError
-from aigo_desktop.tools.file_changes import transferring
-from tests.support.file_work import add_scripts, plant_start
+from tests.support.file_work import add_scripts, plant_start, pretend_another_drive
 from tests.support.harness import Harness
 from tests.support.trees import picture
 
@@ -37,14 +37,20 @@ NEEDS_SPACE = ["mkdir", "symlink", "fsync"]
 NEEDS_NO_SPACE = ["replace", "unlink", "rmdir", "utime"]
 
 
+def is_a_step(function, subject, *_, **options):
+    """The journal's own calls are those with keywords. fsync comes just after a file's bytes are written."""
+    if function == "unlink" and options:
+        return os.access(subject, os.F_OK, follow_symlinks=False, **options)
+    return bool(options) or function == "fsync"
+
+
 class Fault:
     def __init__(self, kind, countdown):
         self.kind, self.countdown = kind, countdown
 
     def install(self):
         for name in NEEDS_SPACE + NEEDS_NO_SPACE * (self.kind == "kill"):
-            # Calls by descriptor are the journal's own, and fsync comes just after a file's bytes are written.
-            self._precede(os, name, lambda *_, name=name, **options: options or name == "fsync")
+            self._precede(os, name, partial(is_a_step, name))
         self._precede(Database, "transaction", lambda database: "undo" in database.path.parts)
 
     def _precede(self, owner, name, counts):
@@ -60,19 +66,6 @@ class Fault:
             return original(*arguments, **options)
 
         setattr(owner, name, faulty)
-
-
-def pretend_another_drive(patch):
-    """Whatever is named "far" is on another drive."""
-    rename = disk.rename
-
-    def rename_on_one_drive(source, destination):
-        if ("far" in source.parts) != ("far" in destination.parts):
-            raise OSError(errno.EXDEV, "Invalid cross-device link")
-        rename(source, destination)
-
-    patch(disk, "rename", rename_on_one_drive)
-    patch(transferring, "_on_one_drive", lambda source, destination: False)
 
 
 async def work(paths, folder, calls, fault=None):

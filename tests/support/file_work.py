@@ -1,11 +1,14 @@
 """Sequences of file tools and scripts, as data. The scripts run in this process, under the hooks that code uses."""
 
 import asyncio
+import errno
 import os
 import shutil
 from contextlib import suppress
 
+from aigo_desktop.changes import disk
 from aigo_desktop.permissions.risk import Risk
+from aigo_desktop.tools.file_changes import transferring
 from aigo_desktop.tools.file_changes.on_folder import preview_on_folder, run_on_folder
 from aigo_desktop.tools.file_changes.watching import journalled
 from aigo_desktop.tools.parameters import WritePath
@@ -59,3 +62,16 @@ async def staged_script(call, folder: WritePath, moves: list[list[str]]):
 
 def add_scripts(app):
     app.registry.replace("scripts", [script, staged_script])
+
+
+def pretend_another_drive(patch):
+    """Whatever is named "far" is on another drive."""
+    rename = disk.rename
+
+    def rename_on_one_drive(source, destination):
+        if ("far" in source.parts) != ("far" in destination.parts):
+            raise OSError(errno.EXDEV, "Invalid cross-device link")
+        rename(source, destination)
+
+    patch(disk, "rename", rename_on_one_drive)
+    patch(transferring, "_on_one_drive", lambda source, destination: False)

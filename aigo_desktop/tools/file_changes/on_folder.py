@@ -103,7 +103,7 @@ def _proposal(call: Call, stage: Stage, changes: list[Change], steps: list[Step]
         replaces_existing=any(change.verb is Verb.CHANGED for change in changes),
         secrets=secrets_among(change.path for change in changes),
     )
-    summary = f"Apply the script's changes to {stage.folder}"
+    summary = f"Apply the script's changes to {stage.folder.name or stage.folder}"
     return Proposal(APPLY_CHANGES, Risk.CRITICAL, summary, {"folder": str(stage.folder)}, preview=preview)
 
 

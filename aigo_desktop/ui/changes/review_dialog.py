@@ -20,7 +20,7 @@ from aigo_desktop.ui.kit.theme import scaled
 
 MAX_ROWS = 5000
 _ICONS = {
-    Verb.MOVED: ("right", "muted"),
+    Verb.MOVED: ("folder", "muted"),
     Verb.CREATED: ("plus", "success"),
     Verb.CHANGED: ("edit", "link"),
     Verb.DELETED: ("trash", "danger"),

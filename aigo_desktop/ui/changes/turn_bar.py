@@ -59,7 +59,8 @@ class TurnChangesBar(QWidget):
         )
         add(self._column, boxed(contents, "toolBlock"))
         if found.left_alone:
-            add(self._column, Banner(_problems(found), "warning"))
+            retry = Button("Try again", lambda: self._start(self._journal.undo, "Undoing…"), "ghost")
+            add(self._column, Banner(_problems(found), "warning", *[retry] * found.undone))
 
     def _start(self, reverse: Callable[[Turn], object], doing: str) -> None:
         """If the row scrolls away meanwhile, the thread still runs to its end."""

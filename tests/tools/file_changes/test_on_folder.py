@@ -5,7 +5,7 @@ import pytest
 from aigo_desktop.changes import staging
 from aigo_desktop.permissions.questions import Decision, Surface
 from tests.support.harness import Harness
-from tests.support.trees import picture, plant, texts, undo
+from tests.support.trees import picture, plant, texts, turn, undo
 
 SORT = """
 import os, shutil
@@ -43,6 +43,13 @@ async def test_the_effect_is_reviewed_applied_and_undone(harness, folder):
     assert not list(harness.session.gate.folders.sandbox.rglob("*.txt"))
     assert undo(harness) == []
     assert picture(folder) == before
+
+
+async def test_the_diff_outlives_a_later_edit(harness, folder):
+    await harness.output("run_python", code="open('notes.txt', 'w').write('new')", on_folder=".")
+    (folder / "notes.txt").write_text("mine")
+    journal = harness.app.services.journal
+    assert "+new" in journal.diff(*journal.changes(turn(harness)).changes)
 
 
 async def test_unticked_changes_are_left_out_with_their_folders(harness, folder):

@@ -59,7 +59,9 @@ async def test_400_files_are_sorted_with_two_clicks_and_put_back_with_one(window
 
 async def test_a_turn_that_changed_nothing_has_no_bar(window, model_server, paths, folder):
     model_server.use_in(paths)
-    model_server.script("Hello.", call("write_file", path="a.txt", content="a"), "Written.")
+    model_server.script(
+        call("calculator", expression="1"), "Hello.", call("write_file", path="a.txt", content="a"), "Written."
+    )
     await window.send("Hi")
     await window.shows("Hello.")
     await window.idle()

@@ -57,6 +57,17 @@ async def test_a_later_edit_is_kept_and_explained(changed, folder):
     assert texts(folder) == {"notes.txt": "mine", "&lt;gone.txt": "bye\n"}
 
 
+async def test_undo_can_be_tried_again_once_the_name_is_free(changed, folder):
+    frame, before = changed
+    (folder / "&lt;gone.txt").write_text("another")
+    await click(frame, "Undo")
+    await shows(frame, "Something else has its name now")
+    (folder / "&lt;gone.txt").unlink()
+    await click(frame, "Try again")
+    await shows(frame, "Changes to 2 files undone")
+    assert picture(folder) == before
+
+
 async def test_settings_show_the_size_and_clear_the_history(fake_window, harness, folder):
     plant(folder, {"a.txt": "x" * 3000})
     await harness.output("write_file", path="a.txt", content="")
