@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 async def run_alone(paths: DataPaths, options: argparse.Namespace) -> int:
-    findings = await _examine(paths)
+    findings, sandbox_level = await _examine(paths)
     healthy = all(each.verdict is not Verdict.PROBLEM for each in findings)
     if options.json:
         print_json(
@@ -28,6 +28,7 @@ async def run_alone(paths: DataPaths, options: argparse.Namespace) -> int:
                 "system": describe_system(),
                 "data_folder": str(paths.root),
                 "log_folder": str(paths.logs),
+                "sandbox_level": sandbox_level,
                 "checks": {each.name: {"status": each.verdict, "detail": each.detail} for each in findings},
             }
         )
@@ -36,11 +37,13 @@ async def run_alone(paths: DataPaths, options: argparse.Namespace) -> int:
     return 0 if healthy else 1
 
 
-async def _examine(paths: DataPaths) -> list[Finding]:
+async def _examine(paths: DataPaths) -> tuple[list[Finding], str | None]:
     async with AsyncExitStack() as stack:
         try:
             app = await stack.enter_async_context(running_app(paths))
         except (AigoError, OSError) as error:
-            return [Finding("storage", Verdict.PROBLEM, str(error))]
+            return [Finding("storage", Verdict.PROBLEM, str(error))], None
         await app.models.from_flags(None, None, None)  # gives AIGO_API_KEY to the default model, as a run would
-        return await asyncio.gather(*(check.run(app) for check in CHECKS))
+        findings = await asyncio.gather(*(check.run(app) for check in CHECKS))
+        was_tested = any(each.name == "sandbox" and each.verdict is not Verdict.PROBLEM for each in findings)
+        return findings, (await app.services.sandbox.level()).name if was_tested else None

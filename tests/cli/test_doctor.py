@@ -17,6 +17,7 @@ def test_a_fresh_installation_has_warnings_but_no_problem(app):
     assert (done.returncode, report["ok"], list(report["checks"])) == (0, True, list(CHECK))
     statuses = {name: report["checks"][name]["status"] for name in ("model", "interpreter", "keyring", "storage")}
     assert statuses == {"model": "warning", "interpreter": "ok", "keyring": "warning", "storage": "ok"}
+    assert (report["sandbox_level"] == "none") == (report["checks"]["sandbox"]["status"] == "warning")
 
 
 def test_what_is_broken_is_named_with_the_way_out(app, folder):

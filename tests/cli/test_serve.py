@@ -1,10 +1,12 @@
+import json
 import signal
 import sys
 
 import pytest
 
+from tests.support import mcp_server
 from tests.support.command import aigo
-from tests.support.rest import aigo_serve, client_of, execute
+from tests.support.rest import TOOLS, aigo_serve, client_of, execute
 
 
 async def test_it_serves_on_loopback_with_the_stored_token_and_follows_settings(folder):
@@ -20,6 +22,15 @@ async def test_it_serves_on_loopback_with_the_stored_token_and_follows_settings(
         assert (second.returncode, "is in use" in second.stderr) == (1, True)
         process.terminate()
         assert token not in process.stdout.read()
+
+
+async def test_an_mcp_server_s_tools_can_be_called_at_once_and_are_listed(app, folder):
+    (folder / "mcp.json").write_text(json.dumps({"mcpServers": {"notes": mcp_server.entry()}}))
+    app.services.settings.set("mcp.config_path", str(folder / "mcp.json"))
+    with aigo_serve(AIGO_API_TOKEN="made-up-token") as (_, url):
+        async with client_of(url, "made-up-token") as client:
+            assert "4711" in str((await execute(client, "notes__echo", text="4711")).json()["output"])
+            assert "notes__echo" in [tool["name"] for tool in (await client.get(TOOLS)).json()["tools"]]
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send these signals to one process")
