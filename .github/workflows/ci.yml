@@ -92,7 +92,7 @@ jobs:
           hdiutil attach dist/*.dmg
           echo "AIGO_INSTALLED=/Volumes/AIGO Desktop/AIGO Desktop.app/Contents/MacOS/aigo" >>"$GITHUB_ENV"
       - name: Use the installed app
-        run: python packaging/bootstrap.py test -m live tests/live/test_installed_app.py -k "not with_a_model"
+        run: python packaging/bootstrap.py test -m live tests/live/test_installed_app.py -k "not slow"
       - uses: actions/upload-artifact@v6
         with:
           name: aigo-desktop-${{ runner.os }}

@@ -116,7 +116,13 @@ def test_a_run_changes_a_file_and_is_undone(paths, folder, model_server):
     assert not (folder / "note.txt").exists()
 
 
-def test_with_a_model_speech_is_transcribed_over_rest(folder, tmp_path_factory):
+def test_slow_the_apps_own_python_is_set_up():
+    aigo("python", "setup")
+    printed = output("run_python", code="import sys, pandas; print(sys.prefix)")["stdout"]
+    assert printed.startswith(os.environ["AIGO_DATA_DIR"])
+
+
+def test_slow_speech_is_transcribed_over_rest(folder, tmp_path_factory):
     aigo("config", "set", "models.speech_model", str(built_model(tmp_path_factory.getbasetemp())))
     headers = {"Authorization": f"Bearer {aigo('serve', '--print-token').strip()}"}
     with running("serve", "--port", "0") as server:
@@ -126,7 +132,7 @@ def test_with_a_model_speech_is_transcribed_over_rest(folder, tmp_path_factory):
     assert "going to the park" in heard.text
 
 
-async def test_with_a_model_the_window_asks_and_then_writes(local_model, folder, tmp_path, monkeypatch):
+async def test_slow_the_window_asks_and_then_writes(local_model, folder, tmp_path, monkeypatch):
     with x_desktop(tmp_path) as desktop:
         desktop.use(monkeypatch)
         monkeypatch.setenv("QT_QPA_PLATFORM", "xcb")
