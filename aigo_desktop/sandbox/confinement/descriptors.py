@@ -7,10 +7,10 @@ from pathlib import Path
 
 from aigo_desktop.system.no_follow import pinned
 
-assert sys.platform == "linux"
-
 
 def hold_folder(folder: Path, cleanup: ExitStack) -> int:
+    if sys.platform != "linux":
+        raise OSError("it needs Linux")
     with pinned(folder) as (name, parent):
         descriptor = os.open(name, os.O_PATH | os.O_DIRECTORY | os.O_NOFOLLOW, dir_fd=parent)
     cleanup.callback(os.close, descriptor)

@@ -12,7 +12,6 @@ from aigo_desktop.sandbox.workplace import Workplace
 from aigo_desktop.tools.call import Call
 from aigo_desktop.tools.code.common import (
     DEFAULT_TIMEOUT,
-    NEVER_REMEMBERED,
     Timeout,
     run_journalled,
     with_level,
@@ -57,7 +56,6 @@ async def _preview(call: Call, command: str, working_directory: str, timeout: fl
     preview=_preview,
     footprint=_footprint,
     aliases=("run_shell",),
-    never_remembered=NEVER_REMEMBERED,
     reads_private_data=True,
 )
 async def run_command(

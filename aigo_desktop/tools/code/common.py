@@ -22,7 +22,6 @@ from aigo_desktop.tools.file_changes.watching import journalled
 
 DEFAULT_TIMEOUT = 120
 MAX_FILES_LISTED = 200
-NEVER_REMEMBERED = "Every piece of code is different, so each one needs your approval."
 
 
 def _within_limit(seconds: float) -> float:

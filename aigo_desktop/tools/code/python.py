@@ -19,7 +19,6 @@ from aigo_desktop.system.wording import counted, readable_size
 from aigo_desktop.tools.call import Call
 from aigo_desktop.tools.code.common import (
     DEFAULT_TIMEOUT,
-    NEVER_REMEMBERED,
     Timeout,
     listed_files,
     run_journalled,
@@ -90,7 +89,6 @@ def _preview_files(call: Call, sources: list[Path], on_folder: Path | None) -> P
     footprint=_footprint,
     description_for=_description,
     aliases=("execute_python",),
-    never_remembered=NEVER_REMEMBERED,
     reads_private_data=True,
 )
 async def run_python(
