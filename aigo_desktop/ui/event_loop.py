@@ -7,6 +7,7 @@ import signal
 import socket
 import sys
 from collections.abc import AsyncGenerator, Callable, Coroutine
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
 
 import qasync
@@ -27,6 +28,7 @@ class QtEventLoop(qasync.QEventLoop):  # type: ignore[misc]
     def __init__(self, application: QCoreApplication) -> None:
         self._long_timers: dict[int, QTimer] = {}
         super().__init__(application)
+        self.set_default_executor(ThreadPoolExecutor())  # Qt aborts if one of qasync's own threads is left over
 
     def run_forever(self) -> Any:
         """Without this hook, an abandoned stream never closes its connection."""

@@ -53,7 +53,7 @@ async def _live(
     submitted_early = asyncio.Event()
     shell.composer.edit.submitted.connect(submitted_early.set)
     await asyncio.sleep(_FIRST_PAINT_SECONDS)
-    await asyncio.to_thread(importlib.import_module, "aigo_desktop.app")
+    await asyncio.to_thread(importlib.import_module, "aigo_desktop.ui.window")
     from aigo_desktop.app import running_app
     from aigo_desktop.ui.window import Window
 
