@@ -1,7 +1,6 @@
 """Starts a program so that it, and all that it starts, ends on demand and never outlives the app."""
 
 import asyncio
-import os
 import subprocess
 import sys
 from asyncio.subprocess import SubprocessStreamProtocol
@@ -18,10 +17,6 @@ else:
     from aigo_desktop.system.process_group import ProcessGroup as Tether
 
 Stream = int | IO[Any] | None
-
-
-def inherited_environment() -> dict[str, str]:
-    return dict(os.environ)
 
 
 class _Protocol(SubprocessStreamProtocol):

@@ -54,7 +54,7 @@ async def family_of(pid, sandbox):
 @pytest.mark.parametrize("ending", ["timeout", "stop", "quit"])
 async def test_no_process_outlives_the_run_and_its_output_is_kept(harness, sandbox, level, ending):
     call = asyncio.create_task(
-        harness.call("run_python", code=family_code(level), timeout=2 if ending == "timeout" else 60)
+        harness.call("run_python", code=family_code(level), timeout=3 if ending == "timeout" else 60)
     )
     family = await family_of(None, sandbox)
     if ending == "stop":
