@@ -150,10 +150,10 @@ class Typing:
         if profile.facts["bare"] and not example:  # a short expression, as planning a wide table's takes seconds
             digits = f"trim({cell})" if decimal == "." else f"translate(trim({cell}), ',.', '.,')"
         general = _checked(cell, f"CASE WHEN {matches(digits, shape)} THEN {digits}::{kind} END")
-        bare = cell if decimal == "." else f"replace({cell}, ',', '.')"
-        quick = matches(cell, shape if decimal == "." else shape.replace(r"\.", ","))
+        bare = cell if decimal == "." else f"replace(replace({cell}, '.', '!'), ',', '.')"
+        quick = matches(bare, shape) if kind == "DOUBLE" else _casts_exactly(bare, places)
         return Column(
-            f"CASE WHEN {quick} THEN {bare}::{kind} ELSE {general} END",
+            f"coalesce(CASE WHEN {quick} THEN try_cast({bare} AS {kind}) END, {general})",
             f"{name!r} is in {units[0]}." if units else "",
             found={"decimal": decimal} if places else {},
         )
@@ -184,7 +184,15 @@ class Typing:
 
 
 def _text(cell: str) -> str:
-    return f"nullif(trim({cell}), '')"
+    return f"CASE WHEN {cell} LIKE ' %' OR {cell} LIKE '% ' THEN nullif(trim({cell}), '') ELSE {cell} END"
+
+
+def _casts_exactly(text: str, places: int) -> str:
+    """A cast would round 1.256 and 1e-5, and drop the start of 007 and +49. A pattern tells too, at twice the cost."""
+    point = f"strpos({text}, '.')"
+    whole = f"{point} = 0 AND NOT contains({text}, 'e') AND NOT contains({text}, 'E')"
+    short = f"{point} > 0 AND strlen({text}) - {point} <= {places} OR " if places else ""
+    return f"({short}{whole}) AND ({text} >= '1' OR {text} BETWEEN '-' AND '0/')"
 
 
 def _checked(cell: str, converted: str) -> str:

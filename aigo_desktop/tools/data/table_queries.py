@@ -77,7 +77,7 @@ def _query(
 
     with open_database(call) as database:
         named = check_statement(database.db, sql, files)
-        readers = {name: TableReader(database, name, *file, thorough=thorough) for name, file in files.items()}
+        readers = {name: TableReader(database, name, *file, named, thorough=thorough) for name, file in files.items()}
         try:
             for name, reader in readers.items():
                 _read(reader, name if len(readers) > 1 else "", named)

@@ -47,7 +47,11 @@ class Table:
 
 
 class TableReader:
-    def __init__(self, database: Database, name: str, path: Path, given: TableFormat, *, thorough: bool) -> None:
+    def __init__(
+        self, database: Database, name: str, path: Path, given: TableFormat, named: set[str], *, thorough: bool
+    ) -> None:
+        """`named` are the columns that the query names."""
+        self._named = named
         self._database = database
         self._name = name
         self._path = path
@@ -135,13 +139,15 @@ class TableReader:
 
     def _in_place(self, file: BinaryIO, layout: Layout) -> tuple[str, dict[str, str]]:
         cells = [f"c{index}" for index in range(len(layout.header))]
+        names = dict(zip(cells, unique_names(layout.header), strict=True))
         scan = _scan(self._database.name_for(file), cells, layout.dialect.delimiter, layout.has_header)
-        # Looking at every cell of every row to find empty rows and repeated headers would cost a fifth more.
-        always = next((cell for index, cell in enumerate(cells) if all(row[index] for row in layout.sample)), None)
+        # One cell gives away an empty row or a repeated header, and one that the query reads anyway costs least.
+        never_empty = [cell for index, cell in enumerate(cells) if all(row[index] for row in layout.sample)]
+        always = max(never_empty, key=lambda cell: names[cell].lower() in self._named, default=None)
         filled = f"{always} <> {literal(layout.header[cells.index(always)])}" if always else ""
         filled = filled or f"coalesce({', '.join(cells)}) IS NOT NULL"
         source = f"(FROM {scan} WHERE CASE WHEN {filled} THEN true ELSE error('{MISFIT}') END)"
-        return source, dict(zip(cells, unique_names(layout.header), strict=True))
+        return source, names
 
     def _tidied(self, file: BinaryIO, layout: Layout, given: TableFormat) -> tuple[str, dict[str, str]]:
         tidier, cells = Tidier(layout), [f"c{index}" for index in range(len(layout.header))]
