@@ -158,19 +158,19 @@ def send_to_trash(path: Path) -> None:
 
 def flush_folder(path: Path) -> None:
     """Makes the names in it survive a power cut, where the system can."""
-    if sys.platform != "win32":
-        with suppress(OSError):
-            _with_descriptor(path, os.fsync)
+    with suppress(OSError):
+        _with_descriptor(path, os.fsync)
 
 
 def _with_descriptor(path: Path, use: Callable[[int], None]) -> None:
-    assert sys.platform != "win32"
-    with pinned(path) as (name, folder):
-        descriptor = os.open(name, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=folder)
-    try:
-        use(descriptor)
-    finally:
-        os.close(descriptor)
+    """Windows cannot open a folder, so there this does nothing."""
+    if sys.platform != "win32":
+        with pinned(path) as (name, folder):
+            descriptor = os.open(name, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK, dir_fd=folder)
+        try:
+            use(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 def _make_removable(path: Path) -> None:
