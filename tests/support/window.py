@@ -116,5 +116,7 @@ async def window(app, themed, folder, notifications):
     themed.setDoubleClickInterval(20)  # the dialog's buttons wait that long
     driver = await WindowDriver(app).start(folders=[str(folder)])
     yield driver
+    problem = driver.widget.problem.text()
     await driver.window.close()
     themed.setDoubleClickInterval(interval)
+    assert "unexpected" not in problem

@@ -253,3 +253,4 @@ async def test_a_tool_is_made_stricter_or_switched_off_in_settings(window):
 async def test_an_unexpected_exception_is_shown(window):
     logging.getLogger("aigo_desktop").error("Uncaught", exc_info=KeyError("oops"))
     await window.shows("Something unexpected went wrong: KeyError: 'oops'")
+    await window.click("Dismiss")

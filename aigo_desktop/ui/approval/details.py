@@ -42,8 +42,10 @@ class RequestDetails(QWidget):
         if proposal.accesses:
             lines = (f"{_VERBS[access.use]} {reveal_in_line(str(access.path))}" for access in proposal.accesses)
             self._add_text("Paths", "\n".join(lines), "", 5)
-        if proposal.arguments:
-            self._add_text("Arguments", exact_json(proposal.arguments), "json", 5 if preview.excerpts else 10)
+        shown_whole = [excerpt.text for excerpt in preview.excerpts]
+        if arguments := {name: value for name, value in proposal.arguments.items() if value not in shown_whole}:
+            title = "Arguments" if arguments == proposal.arguments else "Other arguments"
+            self._add_text(title, exact_json(arguments), "json", 5 if preview.excerpts else 10)
 
     @property
     def permit_folders(self) -> bool:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from pygments.lexer import Lexer
 
 CHARACTERS_PER_LOAD = 20_000
-MAX_STREAMED_LINES = 5000
+MAX_STREAMED_LINES = 300
 _LONGEST_LINE = 4000
 _LONGEST_COLOURED_LINE = 500
 _LINES_OF_CONTEXT = 40
@@ -80,7 +80,7 @@ class CodeView(QPlainTextEdit):
                 self._load_more()
         else:
             self.setMaximumBlockCount(MAX_STREAMED_LINES)
-            self._insert(text[-CHARACTERS_PER_LOAD:])
+            self._insert("".join(text[-CHARACTERS_PER_LOAD:].splitlines(keepends=True)[-MAX_STREAMED_LINES:]))
         if following:
             bar.setValue(bar.maximum())
 
