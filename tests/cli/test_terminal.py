@@ -134,6 +134,15 @@ def test_nothing_that_a_model_writes_reaches_the_terminal_as_a_control(start):
     assert not any(line.strip().startswith("Effect: none") for line in question.splitlines())
 
 
+def test_a_script_s_changes_are_a_second_question_and_can_be_applied_in_part(start, folder):
+    code = "for name in 'abc':\n    open(f'{name}.txt', 'w').write('made')"
+    screen = start(call("run_python", code=code, on_folder=folder), "Done.")
+    assert screen.answer("y").count("│ for name in 'abc':") == 1
+    review = screen.answer("except 2")
+    assert "Approve apply_changes?" in review and "b.txt" in review.partition("  2. ")[2].splitlines()[0]
+    assert (screen.exit_status(), sorted(file.name for file in folder.iterdir())) == (0, ["a.txt", "c.txt"])
+
+
 def test_select_option_asks_until_the_answer_is_one_of_them(start, model_server):
     options = [{"label": "Tea", "value": "tea"}, {"label": "Coffee", "value": "coffee", "description": "Strong"}]
     screen = start(call("select_option", question="Which?", options=options), "Enjoy.")

@@ -7,6 +7,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QColor
 
 from aigo_desktop.conversation.arguments import arguments_or_empty
+from aigo_desktop.permissions.gate import APPLY_CHANGES
 from aigo_desktop.storage.activity import ActivityEntry, ActivityLog
 from aigo_desktop.system.plain_text import reveal_hidden
 from aigo_desktop.tools.registry import Registry
@@ -82,18 +83,23 @@ class ActivityModel(QAbstractTableModel):
 
     def _cells_of(self, entry: ActivityEntry) -> list[str]:
         if entry not in self._cells:
-            tool, arguments = self._registry.find(entry.tool), arguments_or_empty(entry.arguments)
-            action = tool.summarise(arguments) if tool and (arguments or entry.arguments in ("", "{}")) else ""
             cells = (
                 _when(entry),
                 entry.tool,
-                action or f"{entry.tool} {entry.arguments}",
+                self._action_of(entry),
                 surface_of(entry),
                 approver_of(entry),
                 outcome_of(entry),
             )
             self._cells[entry] = [" ".join(reveal_hidden(cell[:_LONGEST_CELL]).split()) for cell in cells]
         return self._cells[entry]
+
+    def _action_of(self, entry: ActivityEntry) -> str:
+        if entry.tool == APPLY_CHANGES:
+            return entry.message
+        tool, arguments = self._registry.find(entry.tool), arguments_or_empty(entry.arguments)
+        is_readable = arguments or entry.arguments in ("", "{}")
+        return tool.summarise(arguments) if tool and is_readable else f"{entry.tool} {entry.arguments}"
 
     def _forget(self) -> None:
         self._entries.clear()
