@@ -141,6 +141,8 @@ def _best_quoting(lines: list[str], delimiter: str) -> tuple[Dialect, list[Recor
 
 
 def _score(lines: list[str], delimiter: str) -> tuple[int, int]:
+    if not any(delimiter in line for line in lines):
+        return 0, 0
     widths = Counter(len(cells) for _, cells in _best_quoting(lines, delimiter)[1] if len(cells) > 1)
     return max(widths.values(), default=0), widths.total()
 

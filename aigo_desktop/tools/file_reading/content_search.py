@@ -26,6 +26,7 @@ from aigo_desktop.tools.tool import Category, tool
 MAX_MATCHES = 500
 MAX_CONTEXT_LINES = 20
 _SMALL_FILE = 65_536
+_FILES_BETWEEN_CHECKS = 100
 _DOCUMENTS = (".pdf", ".docx", ".xlsx", ".pptx")
 _READ = os.O_RDONLY | getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 
@@ -106,7 +107,9 @@ class _Search:
     def _searchable(self, folder: Folder, glob: Glob | None) -> Iterator[os.DirEntry[str]]:
         # Decided by name alone: whether a secret file matches would give its content away.
         secret = secret_names_in(folder.path, [entry.name for entry in folder.entries])
-        for entry in folder.entries:
+        for number, entry in enumerate(folder.entries, 1):
+            if number % _FILES_BETWEEN_CHECKS == 0 and not self._walk.may_go_on():
+                return
             if not entry.is_file(follow_symlinks=False) or (glob and not glob.matches(folder.prefix, entry.name)):
                 continue
             if entry.name in secret:
