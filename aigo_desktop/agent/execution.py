@@ -2,9 +2,10 @@
 
 import asyncio
 import inspect
+import logging
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -19,6 +20,7 @@ from aigo_desktop.permissions.folders import Access
 from aigo_desktop.permissions.gate import Approval
 from aigo_desktop.permissions.questions import Proposal, Surface
 from aigo_desktop.storage.activity import ActivityEntry, ActivityLog
+from aigo_desktop.storage.versioned_file import StorageError
 from aigo_desktop.system.plain_text import well_formed
 from aigo_desktop.tools.call import Call, Session
 from aigo_desktop.tools.registry import Registry
@@ -26,6 +28,7 @@ from aigo_desktop.tools.services import Services
 from aigo_desktop.tools.tool import Category, Tool
 
 MAX_LOGGED_ARGUMENTS = 20_000
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -111,7 +114,8 @@ class Execution:
         self._enter(CallState.FINISHED)
         self._ended.set()
         outcome, message = (failure.kind.value, failure.message) if failure else ("success", "")
-        await self._log(outcome=outcome, message=message, duration_ms=duration_ms)
+        with _unless_the_disk_fails():
+            await self._log(outcome=outcome, message=message, duration_ms=duration_ms)
         return result
 
     async def _perform(self, earlier: list["Execution"]) -> Output:
@@ -205,7 +209,8 @@ class Execution:
         finally:
             self._started = (self._started or asked) + time.monotonic() - asked
             self._enter(CallState.RUNNING)
-            await asyncio.to_thread(self._activity.record, replace(entry, message=well_formed(proposal.summary)))
+            with _unless_the_disk_fails():
+                await asyncio.to_thread(self._activity.record, replace(entry, message=well_formed(proposal.summary)))
 
     def _await_user(self) -> None:
         self._was_asked = True
@@ -233,6 +238,15 @@ class Execution:
 
         if not self._ended.is_set():
             self._loop.call_soon_threadsafe(emit)
+
+
+@contextmanager
+def _unless_the_disk_fails() -> Iterator[None]:
+    """What has happened must reach the user even when it cannot be recorded."""
+    try:
+        yield
+    except StorageError as error:
+        log.warning("A call's outcome is missing from the activity log: %s", error)
 
 
 def _stamp(access: Access) -> object:

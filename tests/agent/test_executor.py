@@ -192,3 +192,9 @@ async def test_a_call_is_on_record_while_it_runs(harness):
     assert (entry.tool, entry.approved_by, entry.outcome) == ("hang", "low risk", "unfinished")
     batch.cancel()
     await asyncio.wait([batch])
+
+
+async def test_a_call_that_cannot_be_recorded_does_not_run_and_says_why(harness, folder, paths):
+    (paths.root / "activity.db").write_text("not a database, and long enough to have a header" * 10)
+    assert "activity.db cannot be used" in (await harness.error("put", path="a", text="1")).message
+    assert not (folder / "a").exists()

@@ -17,6 +17,7 @@ from aigo_desktop.app import running_app
 from aigo_desktop.conversation.messages import Conversation, Message, Role, Text, ToolCall
 from aigo_desktop.conversation.results import ToolResult
 from aigo_desktop.storage.paths import DataPaths
+from aigo_desktop.ui.chat import open_chats
 from aigo_desktop.ui.event_loop import run_on_qt
 from aigo_desktop.ui.sidebar.entries import list_entries
 from tests.benchmarks.figure import Figure
@@ -188,6 +189,7 @@ async def a_long_day(window):
 
 
 async def run_all(paths):
+    open_chats.show_notification = lambda *_: asyncio.sleep(0)  # or a thousand would reach the desktop
     async with running_app(paths) as app:
         window = await WindowDriver(app).start()
         gc.freeze()

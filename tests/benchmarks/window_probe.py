@@ -8,7 +8,7 @@ def report_when_typing_works():
     from PySide6.QtGui import QKeyEvent
     from PySide6.QtWidgets import QApplication, QPlainTextEdit
 
-    box = QApplication.focusWidget()
+    box = next((each.focusWidget() or each for each in QApplication.topLevelWidgets() if each.isVisible()), None)
     if isinstance(box, QPlainTextEdit) and box.window().windowHandle().isExposed():
         QApplication.sendEvent(box, QKeyEvent(QEvent.Type.KeyPress, Qt.Key.Key_A, Qt.KeyboardModifier.NoModifier, "a"))
         box.repaint()
