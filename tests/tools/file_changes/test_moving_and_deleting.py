@@ -189,3 +189,15 @@ async def test_undo_keeps_whatever_the_user_did_since(harness, folder):
     (folder / "plain").write_text("edited after the undo")
     assert [problem.path.name for problem in redo(harness)] == ["plain"]
     assert texts(folder)["plain"] == "edited after the undo"
+
+
+async def test_read_only_files_and_folders_are_copied_deleted_and_restored(harness, folder):
+    plant(folder, {"locked/inner/a": "A"})
+    for name, mode in (("locked/inner/a", 0o444), ("locked/inner", 0o555), ("locked", 0o555)):
+        (folder / name).chmod(mode)
+    before = picture(folder)
+    await harness.output("copy_file", source="locked", destination="copy")
+    await harness.output("delete_file", path="locked", recursive=True)
+    assert picture(folder) == {name.replace("locked", "copy"): facts for name, facts in before.items()}
+    assert undo(harness) == []
+    assert picture(folder) == before
