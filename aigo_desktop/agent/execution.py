@@ -182,7 +182,9 @@ class Execution:
                 raise
             previewed = False
         risk, summary = self._registry.risk_of(tool), tool.summarise(arguments)
-        proposal = Proposal(tool.name, risk, summary, arguments, accesses, preview, tool.never_remembered)
+        proposal = Proposal(
+            tool.name, risk, summary, arguments, accesses, preview, tool.never_remembered, self.request.id
+        )
         return _Plan(proposal, stamps, values, previewed)
 
     async def _invoke(

@@ -22,6 +22,7 @@ class Proposal:
     preview: Preview = Preview()  # noqa: RUF009
     never_remembered: str = ""
     """Why no approval of this tool can be remembered, if none can."""
+    call_id: str = ""
 
     @property
     def secrets(self) -> tuple[Path, ...]:

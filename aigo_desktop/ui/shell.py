@@ -46,6 +46,7 @@ class Shell(QMainWindow):
         content = column(self._problem_row, Stretch(self.pages), spacing=0)
         self.setCentralWidget(boxed(row(self._sidebar, self._rail, Stretch(content), spacing=0)))
         self.toast = Toast(self)
+        self.pages.currentChanged.connect(self.make_room)
         self.make_room()
         self.composer.edit.setFocus()
 
@@ -75,7 +76,7 @@ class Shell(QMainWindow):
     def make_room(self) -> None:
         """The sidebar gives way while there is no room for it beside the page and the drawer."""
         self._sidebar.setFixedWidth(min(scaled(250), 310))
-        drawer = self._drawer.width() if self._drawer and not self._drawer.isHidden() else 0
+        drawer = self._drawer.width() if self._drawer and self._drawer.isVisible() else 0
         self._set_sidebar_shown(
             self._sidebar_wanted and self.width() - self._sidebar.width() - drawer >= _NARROWEST_PAGE
         )

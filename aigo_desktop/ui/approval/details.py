@@ -56,8 +56,9 @@ class RequestDetails(QWidget):
         return self._review.unticked if self._review else frozenset()
 
     def _add_text(self, title: str, text: str, language: str, lines: int) -> None:
+        text = text.removesuffix("\n")
         view = CodeView(text, language, lines, name=title)
-        total = text.rstrip("\n").count("\n") + 1
+        total = text.count("\n") + 1
         length = Label(f"{counted(total, 'line')}; scroll to read all" if total > lines else "", "small")
         add(self._column, 2, row(Stretch(Label(reveal_in_line(title), "caption", wrap=True)), length), view)
 

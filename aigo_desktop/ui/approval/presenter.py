@@ -1,4 +1,4 @@
-"""Keeps the approval dialog on the oldest request of the conversation that the user is looking at."""
+"""Keeps the approval dialog on the first request of the conversation that the user is looking at."""
 
 from collections.abc import Callable
 from functools import partial
@@ -33,7 +33,7 @@ class ApprovalPresenter(QObject):
     def _present(self) -> None:
         assert self._chat
         chat = self._chat
-        waiting = chat.questions.approvals if self._page.isVisible() else []
+        waiting = chat.approvals if self._page.isVisible() else []
         if self._dialog and self._dialog.request not in waiting:
             self._dialog.hide()
             self._dialog.deleteLater()

@@ -12,7 +12,7 @@ from aigo_desktop.app import App
 from aigo_desktop.conversation import events
 from aigo_desktop.conversation.events import Ending, Outcome
 from aigo_desktop.conversation.messages import Conversation, Message, Mode, Part, Role, Status, Text, ToolCall
-from aigo_desktop.permissions.questions import Surface
+from aigo_desktop.permissions.questions import ApprovalRequest, Surface
 from aigo_desktop.storage.attachments import Pending, copy_in
 from aigo_desktop.system.errors import AigoError
 from aigo_desktop.system.plain_text import well_formed
@@ -79,6 +79,12 @@ class OpenChat(QObject):
             live.parts if live.status is Status.STREAMING else any(not c.result for c in live.calls)
         )
         return self._notice or ("" if visibly_busy else "Thinking…") if self.running else ""
+
+    @property
+    def approvals(self) -> list[ApprovalRequest]:
+        """In the order of the calls, whichever preview was ready first."""
+        places = {call.id: place for place, call in enumerate(self._live.calls if self._live else [])}
+        return sorted(self.questions.approvals, key=lambda request: places.get(request.proposal.call_id, -1))
 
     def message(self, message_id: int) -> Message | None:
         """None for an empty reply that has just been removed."""

@@ -1,4 +1,4 @@
-"""The window's Approver: one conversation's questions, waiting for the user in the order they came."""
+"""The window's Approver: one conversation's questions, waiting for the user."""
 
 import asyncio
 from collections.abc import Callable

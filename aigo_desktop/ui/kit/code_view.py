@@ -5,7 +5,7 @@ import math
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QSize, Qt, QTimer
-from PySide6.QtGui import QResizeEvent, QTextBlock, QTextCursor, QTextOption
+from PySide6.QtGui import QFontMetricsF, QResizeEvent, QTextBlock, QTextCursor, QTextOption
 from PySide6.QtWidgets import QPlainTextEdit, QSizePolicy
 
 from aigo_desktop.ui.kit.highlighting import colour_lines, load_lexer
@@ -143,7 +143,7 @@ class CodeView(QPlainTextEdit):
     def _fit(self) -> None:
         if self._max_lines is None:
             return
-        limit = self._max_lines * self.fontMetrics().lineSpacing()
+        limit = self._max_lines * math.ceil(QFontMetricsF(self.font()).lineSpacing())
         height = 0.0 if self.blockCount() <= self._max_lines else limit + 1
         block = self.document().firstBlock()
         while block.isValid() and height <= limit:

@@ -28,6 +28,7 @@ from aigo_desktop.ui.transcript.disclosure import Disclosure
 from aigo_desktop.ui.transcript.row_context import RowContext
 
 MAX_ERROR_SHOWN = 1500
+_FITS_IN_THE_SUMMARY = 30
 _LIVE_STATES: dict[CallState, tuple[str, Tone]] = {
     CallState.QUEUED: ("Waiting", "neutral"),
     CallState.AWAITING_APPROVAL: ("Waiting for you", "warning"),
@@ -124,7 +125,8 @@ class ToolBlock(QFrame):
 
     def _offer(self, choice: ChoiceRequest) -> None:
         answer = partial(self._context.chat.questions.answer, choice)
-        add(self._extras, Label(choice.question, "strong", wrap=True))
+        if len(choice.question) > _FITS_IN_THE_SUMMARY:
+            add(self._extras, Label(choice.question, "strong", wrap=True))
         for option in choice.options:
             button = Button(" ".join(option.label.split())[:80], partial(answer, option.value))
             add(self._extras, row(button, Stretch(Label(option.description, "muted", wrap=True)), spacing=12))
