@@ -129,7 +129,7 @@ def test_slow_speech_is_transcribed_over_rest(folder, tmp_path_factory):
         url = server.stdout.readline().split()[-1] + "/api/v1/audio/transcriptions"
         files = {"file": ("a.wav", speak(folder / "a.wav").read_bytes())}
         heard = httpx.post(url, files=files, data={"model": "whisper-1"}, headers=headers, timeout=300, trust_env=False)
-    assert "going to the park" in heard.text
+    assert WORDS in heard.text
 
 
 async def test_slow_the_window_asks_and_then_writes(local_model, folder, tmp_path, monkeypatch):
