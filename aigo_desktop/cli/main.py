@@ -10,6 +10,7 @@ from aigo_desktop.cli.flags import add_folder_flag, add_model_flags, add_tools_f
 from aigo_desktop.storage.paths import DataPaths
 from aigo_desktop.system.workers import WORKER_FLAG
 
+OPEN_FILES = 4096
 # Each is a module of this package, imported only when it is asked for.
 COMMANDS = {
     "run": "carry out one task in the terminal, as an agent run",
@@ -97,7 +98,19 @@ def _start(surface: str) -> DataPaths:
     except OSError as error:
         sys.exit(f"aigo: The data folder cannot be used ({error}). Set AIGO_DATA_DIR to a folder you may write to.")
     start_logging(paths.logs, surface)
+    _allow_more_open_files()
     return paths
+
+
+def _allow_more_open_files() -> None:
+    """macOS starts a program with 256, which every worker thread's database connections alone can use up."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = OPEN_FILES if hard == resource.RLIM_INFINITY else min(OPEN_FILES, hard)
+        if 0 <= soft < wanted:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
 
 
 def _explain_unknown(word: str) -> str:

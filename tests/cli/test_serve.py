@@ -2,6 +2,7 @@ import json
 import signal
 import sys
 
+import psutil
 import pytest
 
 from tests.support import mcp_server
@@ -31,6 +32,18 @@ async def test_an_mcp_server_s_tools_can_be_called_at_once_and_are_listed(app, f
         async with client_of(url, "made-up-token") as client:
             assert "4711" in str((await execute(client, "notes__echo", text="4711")).json()["output"])
             assert "notes__echo" in [tool["name"] for tool in (await client.get(TOOLS)).json()["tools"]]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells another process's limits")
+def test_a_low_limit_on_open_files_is_raised():
+    this = psutil.Process()
+    soft, hard = this.rlimit(psutil.RLIMIT_NOFILE)
+    this.rlimit(psutil.RLIMIT_NOFILE, (256, hard))
+    try:
+        with aigo_serve() as (process, _):
+            assert psutil.Process(process.pid).rlimit(psutil.RLIMIT_NOFILE)[0] > 256
+    finally:
+        this.rlimit(psutil.RLIMIT_NOFILE, (soft, hard))
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send these signals to one process")
