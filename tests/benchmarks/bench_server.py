@@ -74,6 +74,10 @@ async def figures():
         started = time.perf_counter()
         answers = await all_at_once(url)
         took = time.perf_counter() - started
+        # As before the first count: a finished script leaves one idle interpreter ready for the next.
+        async with client_of(url, TOKEN) as client:
+            await work(client, CLIENTS)
+        await asyncio.sleep(1)
         with suppress(TimeoutError):
             await until(lambda: descriptors(server) <= before and len(server.children(recursive=True)) <= children, 10)
         after, left = descriptors(server), len(server.children(recursive=True)) - children
