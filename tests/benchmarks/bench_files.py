@@ -24,6 +24,7 @@ from tests.support.qt import FakeWindow
 
 FILES = 20_000
 ROWS = 3_000_000
+LOG_MEGABYTES = (20, 2000)
 LOG_LINE = b"2026-01-02 10:30:00 INFO the quick brown fox answered in 12 ms\n"
 GROUPING = "SELECT city, count(*), sum(amount) FROM {} GROUP BY city"
 ROUNDS = 7
@@ -53,7 +54,9 @@ async def searching(harness, folder):
     for pattern in ("invoice", r"invoice\s+\d{4}"):
 
         async def ours(pattern=pattern):
-            assert len((await harness.output("search_content", pattern=pattern, path="tree"))["matches"]) == 20
+            assert (
+                len((await harness.output("search_content", pattern=pattern, path="tree"))["matches"]) == FILES // 1000
+            )
 
         def theirs(pattern=pattern):
             subprocess.run(["rg", "-n", pattern, folder / "tree"], check=True, capture_output=True)
@@ -80,7 +83,7 @@ async def grouping(harness, folder):
 
 async def paging(harness, folder):
     peaks = []
-    for megabytes in (20, 2000):
+    for megabytes in LOG_MEGABYTES:
         with (folder / "app.log").open("wb") as log:
             log.writelines(LOG_LINE * (1_000_000 // len(LOG_LINE)) for _ in range(megabytes))
         tracemalloc.start()
@@ -99,7 +102,7 @@ async def expanding(app):
         "table": ToolResult("sql_query", {"columns": ["id", "note"], "rows": rows}),
         "text": ToolResult("read_clipboard", {"text": "a line of text\n" * 700_000}),
         "one line": ToolResult("read_file", {"content": "word " * 2_000_000, "total_lines": 1, "truncated": False}),
-        "diff": ToolResult("diff_text", {"diff": "-old line\n+new line\n" * 500_000}),
+        "diff": ToolResult("edit_file", {"diff": "-old line\n+new line\n" * 500_000}),
         "JSON": ToolResult("json_query", {"result": rows}),
     }
     apply_theme(QApplication.instance(), LIGHT)
