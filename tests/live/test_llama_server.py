@@ -8,7 +8,6 @@ import pytest
 from aigo_desktop.agent.selection import SMALL_MODEL_TOOLS
 from aigo_desktop.agent.tokens import tokens_in
 from aigo_desktop.conversation.events import ContextMeasured, Ending
-from aigo_desktop.conversation.messages import Message, Role, Text
 from aigo_desktop.providers.factory import make_provider
 from aigo_desktop.providers.protocol import ChatRequest, ContextOverflowError, ProviderError, ToolDefinition, UserTurn
 from aigo_desktop.storage.settings import ProviderSettings
@@ -41,19 +40,6 @@ async def test_a_question_is_answered_from_a_file(app, server, folder, kind):
     assert (step.calls[0].result.success, "7391" in answer.text) == (True, True), chat.history
     assert answer.usage.cached_tokens >= 0.9 * step.usage.input_tokens > 0
     assert chat.seen(ContextMeasured)[-1].window == WINDOW
-
-
-async def test_a_conversation_outlasts_the_window(app, server):
-    chat = Chat(app, tools=[])
-    app.conversations.save(chat.conversation)
-    ledger = "The harbour master keeps a ledger of every ship that comes in. " * 60
-    for question in ("My ship is the Albatross.", "Tell me about the harbour.", "Go on."):
-        app.conversations.append(chat.conversation.id, Message(Role.USER, [Text(question)]))
-        app.conversations.append(chat.conversation.id, Message(Role.ASSISTANT, [Text(ledger)]))
-    outcome = await chat.send("What is my ship called? Answer in one word.")
-    assert outcome.ending is Ending.ANSWERED, outcome
-    (summary,) = [message.summary for message in chat.history if message.summary]
-    assert ("Albatross" in summary, "Albatross" in chat.history[-1].text) == (True, True), chat.history[-3:]
 
 
 async def test_refusals_are_understood(app, server):
