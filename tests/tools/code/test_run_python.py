@@ -116,6 +116,11 @@ async def test_the_guard_refuses_by_itself_where_nothing_else_does(harness, fold
     assert [path.read_text() for path in folder.iterdir()] == ["canary"]
 
 
+async def test_compiled_code_that_imports_is_not_mistaken_for_the_script(harness):
+    code = r"import pickle; print(pickle.loads(b'c_socket\ngaierror\n.').__name__)"
+    assert (await harness.output("run_python", code=code))["stdout"] == "gaierror\n"
+
+
 async def test_a_library_cannot_reach_the_network(harness, level):
     async with await asyncio.start_server(lambda _, writer: writer.close(), "127.0.0.1", 0) as server:
         url = f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}"
