@@ -88,6 +88,7 @@ class Execution:
         with suppress(Exception):
             tool = self._admit()
             values, accesses = tool.parameters.bind(parse_arguments(self.request.arguments), self._gate.folders)
+            accesses = tool.narrow(accesses) if tool.narrow else accesses
             return Reach(accesses, tool.footprint(self._call, **values) if tool.footprint else None)
         return Reach()
 

@@ -73,6 +73,11 @@ class ModelDirectory:
             for model in server.models
         ]
 
+    def unlisted_choice(self, name: str) -> ModelChoice | None:
+        """For a model of a known server that the server does not list."""
+        server_id, _, model = name.partition("/")
+        return ModelChoice(name, model, self.servers.all[server_id].name) if self._is_on_server(name) else None
+
     def default(self) -> str:
         """The setting if its model or server is still there, else the first of the choices, else empty."""
         wanted = self._settings.current.models.default

@@ -17,7 +17,7 @@ _NO_FOLLOW = getattr(os, "O_NOFOLLOW", 0)
 # O_PATH needs only the right to pass through a folder, not to list it.
 _PASS_THROUGH = getattr(os, "O_PATH", os.O_RDONLY) | getattr(os, "O_DIRECTORY", 0) | _NO_FOLLOW
 # Without O_NONBLOCK, opening a named pipe would wait for ever.
-_READ = os.O_RDONLY | _NO_FOLLOW | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
+READ_FLAGS = os.O_RDONLY | _NO_FOLLOW | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 
 
 @contextmanager
@@ -46,7 +46,7 @@ def open_for_reading(path: Path) -> BinaryIO:
     if sys.platform == "win32" and path.is_dir():
         raise IsADirectoryError(errno.EISDIR, "Is a directory", str(path))
     with pinned(path) as (name, folder):
-        descriptor = os.open(name, _READ, dir_fd=folder)
+        descriptor = os.open(name, READ_FLAGS, dir_fd=folder)
     mode = os.fstat(descriptor).st_mode
     if not stat.S_ISREG(mode):
         os.close(descriptor)

@@ -64,6 +64,8 @@ class Tool:
     """Takes what `run` takes, and changes nothing. Raising ToolError refuses the call before anyone is asked."""
     footprint: Callable[..., CodeFootprint] | None = None
     """For a tool that runs code. Takes what `run` takes."""
+    narrow: Callable[[tuple[Access, ...]], tuple[Access, ...]] | None = None
+    """Gives the paths really touched, where that is less than those named, so that a batch waits less."""
     description_for: Callable[[Services], str] | None = None
     """Replaces `description` where that depends on this computer. Quick, and the same from call to call."""
     aliases: tuple[str, ...] = ()

@@ -59,6 +59,7 @@ class Window:
         sidebar.menu_wanted.connect(self._offer_menu)
         sidebar.delete_wanted.connect(lambda each: spawn(self._delete(self._chats.get(each))))
         shell.activated.connect(sidebar.reload)  # `aigo run` may have added a conversation
+        shell.activated.connect(lambda: self.chat.reload())
         app.models.on_change.append(self._refresh_choices)
         app.registry.on_change.append(self._refresh_choices)
         self.go_to("chat")
@@ -96,12 +97,12 @@ class Window:
 
     async def close(self) -> None:
         self._state.geometry = self.shell.saveGeometry()
-        self.chat_page.remember()
         self.shell.hide()
         self._app.models.on_change.remove(self._refresh_choices)
         self._app.registry.on_change.remove(self._refresh_choices)
         await asyncio.sleep(0)  # a field that was being edited has just started to save
         await cancel_spawned()
+        self.chat_page.remember()
         await self._server.stop()
         for conversation_id in self._deleted:
             self._state.forget(conversation_id)
@@ -126,11 +127,9 @@ class Window:
             page.setFocus()
 
     def new_chat(self, mode: Mode = Mode.CHAT) -> None:
-        if self.chat.stored or self.chat.running:
-            self._show(self._chats.new(Conversation(mode=mode, tools=self.chat.conversation.tools)))
-        else:
-            self.chat.edit(mode=mode)
-            self.go_to("chat")
+        chat = self._chats.unstarted or self._chats.new(Conversation(tools=self.chat.conversation.tools))
+        chat.edit(mode=mode)
+        self._show(chat)
 
     def open_conversation(self, conversation_id: str) -> None:
         try:
@@ -156,14 +155,14 @@ class Window:
     async def _apply(self, request: LaunchRequest) -> None:
         app, chat = self._app, self.chat
         connecting = spawn(app.mcp.start())
-        if request.folders:
-            chat.edit(folders=[checked_folder(folder, app.services) for folder in request.folders])
         if request.tools is not None:
             chat.edit(tools=request.tools)
             spawn(self._check_tool_names(request.tools, connecting))
         if model := await app.models.from_flags(request.model, request.base_url, request.provider):
             chat.edit(model=model)
             self._refresh_choices()
+        if request.folders:
+            chat.edit(folders=[checked_folder(folder, app.services) for folder in request.folders])
 
     async def _check_tool_names(self, names: list[str], connecting: asyncio.Task[None]) -> None:
         await asyncio.wait([connecting])

@@ -198,3 +198,10 @@ async def test_a_call_that_cannot_be_recorded_does_not_run_and_says_why(harness,
     (paths.root / "activity.db").write_text("not a database, and long enough to have a header" * 10)
     assert "activity.db cannot be used" in (await harness.error("put", path="a", text="1")).message
     assert not (folder / "a").exists()
+
+
+async def test_moves_into_one_folder_do_not_depend_on_each_other(harness, folder):
+    (folder / "sub").mkdir()
+    (folder / "b").write_text("b")
+    missing, moved = await harness.batch(*(("move_file", {"source": name, "destination": "sub"}) for name in "ab"))
+    assert (missing.error.kind, moved.success) == ("not_found", True)

@@ -38,6 +38,13 @@ async def test_with_no_model_the_first_screen_offers_one_and_the_text_is_kept(wi
     assert (window.composer.toPlainText(), window.chat.stored) == ("Hello", False)
 
 
+async def test_a_chat_whose_model_is_gone_is_not_sent_to_another(window, model):
+    window.chat.edit(model="local/deleted.gguf")
+    await window.send("Private")
+    await window.shows("Choose a model first")
+    assert (window.composer.toPlainText(), model.requests) == ("Private", [])
+
+
 async def test_stop_keeps_the_text_so_far_and_the_chat_goes_on(window, model):
     model.script(["Half a", Pause(), " reply"], "Again.")
     await window.send("Go")

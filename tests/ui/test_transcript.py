@@ -40,6 +40,7 @@ def test_a_fence_inside_a_list_or_a_longer_fence_is_read_right():
         ("sh", "ls\n  -l\n"),
         (None, "2. Done\n"),
     ]
+    assert split("1. ```sh\n   ls\n   ```\n2. Done") == [(None, "1. \n"), ("sh", "ls\n"), (None, "2. Done\n")]
     assert split("````md\n```py\nx\n```\n````") == [("md", "```py\nx\n```\n")]
 
 

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -14,6 +14,7 @@ from aigo_desktop.changes.comparing import Tree
 from aigo_desktop.changes.steps import Entry, Kind, Step, adding_folder, is_folder, removing_folder
 from aigo_desktop.conversation.previews import Excerpt, Preview
 from aigo_desktop.conversation.results import ErrorKind, Output, ToolError
+from aigo_desktop.permissions.folders import Access
 from aigo_desktop.permissions.risk import Risk
 from aigo_desktop.system.plain_text import well_formed
 from aigo_desktop.system.wording import counted
@@ -177,7 +178,18 @@ def _summariser(verb: str) -> Callable[[dict[str, Any]], str]:
     return summarise
 
 
-@tool(Category.FILESYSTEM, Risk.HIGH, summary=_summariser("Copy"), preview=_previewer(moving=False))
+def _into_folders(accesses: tuple[Access, ...]) -> tuple[Access, ...]:
+    """Putting one file into a folder does not depend on putting another there."""
+    narrowed: list[Access] = []
+    for source, destination in zip(accesses[::2], accesses[1::2], strict=True):
+        inside = destination.path / source.path.name
+        narrowed += [source, replace(destination, path=inside) if destination.path.is_dir() else destination]
+    return tuple(narrowed)
+
+
+@tool(
+    Category.FILESYSTEM, Risk.HIGH, narrow=_into_folders, summary=_summariser("Copy"), preview=_previewer(moving=False)
+)
 def copy_file(
     call: Call,
     source: ReadPath | None = None,
@@ -189,7 +201,9 @@ def copy_file(
     return _transfer(call, _plan(call, False, source, destination, overwrite, items))
 
 
-@tool(Category.FILESYSTEM, Risk.HIGH, summary=_summariser("Move"), preview=_previewer(moving=True))
+@tool(
+    Category.FILESYSTEM, Risk.HIGH, narrow=_into_folders, summary=_summariser("Move"), preview=_previewer(moving=True)
+)
 def move_file(
     call: Call,
     source: RemovePath | None = None,

@@ -11,7 +11,7 @@ from pydantic import Field
 from aigo_desktop.conversation.results import Output
 from aigo_desktop.permissions.risk import Risk
 from aigo_desktop.permissions.secret_files import secret_names_in
-from aigo_desktop.system.no_follow import open_for_reading
+from aigo_desktop.system.no_follow import READ_FLAGS, open_for_reading
 from aigo_desktop.system.text import BinaryDataError, WrongEncodingError, check_decoded, decode_in_pieces
 from aigo_desktop.system.wording import counted
 from aigo_desktop.tools.call import Call
@@ -28,7 +28,6 @@ MAX_CONTEXT_LINES = 20
 _SMALL_FILE = 65_536
 _FILES_BETWEEN_CHECKS = 100
 _DOCUMENTS = (".pdf", ".docx", ".xlsx", ".pptx")
-_READ = os.O_RDONLY | getattr(os, "O_NOFOLLOW", 0) | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
 
 
 @tool(Category.FILESYSTEM, Risk.MEDIUM, summary="Search files for {pattern}", reads_private_data=True)
@@ -74,7 +73,7 @@ class _Search:
         for folder in self._walk:
             for entry in self._searchable(folder, glob):
                 try:
-                    descriptor = os.open(entry.path, _READ, dir_fd=folder.descriptor)
+                    descriptor = os.open(entry.path, READ_FLAGS, dir_fd=folder.descriptor)
                     try:
                         head = os.read(descriptor, _SMALL_FILE)
                         is_whole = len(head) < _SMALL_FILE

@@ -52,6 +52,7 @@ class ChatPage(QWidget):
         self._draft_timer.timeout.connect(self.remember)
         self._edit.textChanged.connect(lambda: self._draft_timer.start())
         self.controls.sent.connect(self._sent)
+        self.controls.unsent.connect(self._give_back)
         shell.paths_dropped.connect(self.controls.take_paths)
         self._enter(chat, self._edit.toPlainText() or state.draft(""))
 
@@ -95,7 +96,7 @@ class ChatPage(QWidget):
 
     def _enter(self, chat: OpenChat, draft: str) -> None:
         self.chat = self.controls.chat = self.drawer.chat = chat
-        chat.load()
+        chat.reload()
         chat.status_changed.connect(self.refresh)
         self.find_bar.hide()
         self.transcript.show_chat(chat, self._state.position(chat.id))
@@ -113,6 +114,12 @@ class ChatPage(QWidget):
     def _sent(self) -> None:
         self.remember()
         self.transcript.scroll_to_end()
+
+    def _give_back(self, chat: OpenChat, text: str) -> None:
+        if chat is self.chat:
+            self._edit.setPlainText(f"{text}\n{self._edit.toPlainText()}".rstrip())
+        else:
+            self._state.set_draft(_key(chat), f"{text}\n{self._state.draft(_key(chat))}".rstrip())
 
     def _build_header(self) -> QWidget:
         self._title = ElidedLabel(role="strong")

@@ -36,6 +36,7 @@ _CHIPS_SHOWN = 4
 
 class ComposerControls(QObject):
     sent = Signal()
+    unsent = Signal(OpenChat, str)
 
     def __init__(self, host: Host, composer: Composer, chat: OpenChat) -> None:
         super().__init__(composer)
@@ -99,7 +100,7 @@ class ComposerControls(QObject):
         if self._held_sends is not None:
             self._held_sends += 1
             return
-        chat, text = self.chat, self._edit.toPlainText().strip()
+        chat, text = self.chat, self._edit.toPlainText().lstrip("\n").rstrip()
         if chat.running or not (text or chat.attachments):
             return
         if (model := self._model()) is None:
@@ -107,7 +108,7 @@ class ComposerControls(QObject):
             return
         chat.conversation.model = model.name
         self._edit.clear()
-        chat.send(text, on_unsent=lambda: self._edit.setPlainText(f"{text}\n{self._edit.toPlainText()}".strip()))
+        chat.send(text, on_unsent=lambda: self.unsent.emit(chat, text))
         self.sent.emit()
 
     def take_paths(self, paths: list[Path]) -> None:
@@ -124,8 +125,10 @@ class ComposerControls(QObject):
         self.take_paths(await pick_files(self._composer, "Attach files", many=True))
 
     def _model(self) -> ModelChoice | None:
-        by_name = {choice.name: choice for choice in self._choices}
-        return by_name.get(self.chat.conversation.model) or by_name.get(self._host.app.models.default())
+        """None when the conversation's own model is gone: a private chat must not slide over to a cloud one."""
+        models = self._host.app.models
+        name = self.chat.conversation.model or models.default()
+        return next((choice for choice in self._choices if choice.name == name), None) or models.unlisted_choice(name)
 
     def _selected(self) -> list[Tool]:
         model = self._model()

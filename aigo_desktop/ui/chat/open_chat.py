@@ -44,14 +44,19 @@ class OpenChat(QObject):
         self._calls: defaultdict[str, CallProgress] = defaultdict(CallProgress)
         self._notice = ""
         self._saving = asyncio.Lock()
+        self._unsaved_edits = 0
         self.conversation = conversation
         self.stored = stored
+        self.unsent = False
+        """The last message went back to the composer, so there is nothing to retry."""
         self.outline: list[tuple[int, Role]] = []
         self.questions = Questions(self.status_changed.emit)
         self.outcome: Outcome | None = None
         self.warnings: list[str] = []
         self.context: events.ContextMeasured | None = None
         self.expanded: set[tuple[int, int]] = set()
+        self.rewordings: dict[int, str] = {}
+        """The text of each message that is open for editing."""
         self.attachments: list[Pending] = []
         self.status_changed.connect(self.changed)
 
@@ -98,10 +103,13 @@ class OpenChat(QObject):
     def progress_of(self, message_id: int, call: ToolCall) -> CallProgress | None:
         return self._calls[call.id] if self._live and self._live.id == message_id else None
 
-    def load(self) -> None:
-        """Reads the outline again, since `aigo run` may have added to it."""
+    def reload(self) -> None:
+        """Takes in what `aigo run` may have added or changed."""
         if self.stored and not self.running:
+            if not self._unsaved_edits:
+                vars(self.conversation).update(vars(self._store.get(self.id)))
             self.outline = self._store.outline(self.id)
+            self.status_changed.emit()
 
     def edit(self, **changes: object) -> None:
         """Sets fields of the conversation. They take effect at once, also in a run."""
@@ -111,6 +119,7 @@ class OpenChat(QObject):
             self.session.gate.surface = self.surface
             self.session.gate.folders = folders_of(self.conversation, self._app.services)
         if self.stored:
+            self._unsaved_edits += 1
             spawn(self._save())
         self.status_changed.emit()
 
@@ -128,6 +137,7 @@ class OpenChat(QObject):
             finally:
                 if not message.id:
                     self.attachments = pending + self.attachments
+                    self.unsent = True
                     on_unsent()
 
         self._start(work, again=self._continue)
@@ -150,7 +160,7 @@ class OpenChat(QObject):
     async def show_version(self, message_id: int) -> None:
         if not self.running:
             await asyncio.to_thread(self._store.show_branch, self.id, message_id)
-            self.load()
+            self.outline = self._store.outline(self.id)
             self.dismiss_outcome()
 
     def stop(self) -> None:
@@ -164,7 +174,7 @@ class OpenChat(QObject):
 
     def _start(self, work: Work, again: Work) -> None:
         if not self.running:
-            self._again, self.outcome, self.warnings = again, None, []
+            self._again, self.outcome, self.warnings, self.unsent = again, None, [], False
             self._run = spawn(self._carry_out(work))
             self.status_changed.emit()
 
@@ -175,7 +185,7 @@ class OpenChat(QObject):
             self.outcome = Outcome(Ending.FAILED, str(error))
         finally:
             self._run, self._live, self._notice = None, None, ""
-            self.load()
+            self.outline = self._store.outline(self.id)
             self.status_changed.emit()
         self.finished.emit()
 
@@ -199,6 +209,7 @@ class OpenChat(QObject):
     async def _save(self) -> None:
         async with self._saving:
             await asyncio.to_thread(self._store.save, self.conversation)
+        self._unsaved_edits -= 1
         self.saved.emit()
 
     def _follow(self, event: events.Event) -> None:

@@ -33,13 +33,17 @@ class OpenChats:
     def running(self) -> list[OpenChat]:
         return [chat for chat in self._chats.values() if chat.running]
 
+    @property
+    def unstarted(self) -> OpenChat | None:
+        return next((chat for chat in reversed(self._chats.values()) if not chat.stored and not chat.running), None)
+
     def new(self, conversation: Conversation) -> OpenChat:
         return self._add(OpenChat(self._app, conversation, stored=False))
 
     def get(self, conversation_id: str) -> OpenChat:
-        if conversation_id not in self._chats:
-            self._add(OpenChat(self._app, self._app.conversations.get(conversation_id), stored=True))
-        return self._chats[conversation_id]
+        """Raises AigoError for one that has been deleted."""
+        conversation = self._app.conversations.get(conversation_id)
+        return self._chats.get(conversation_id) or self._add(OpenChat(self._app, conversation, stored=True))
 
     def mark_seen(self, chat: OpenChat) -> None:
         if self._badges.get(chat.id) == "Finished":

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 # Prose is drawn again whole while it grows, so it is closed at the first clean break after this many characters.
 PROSE_CHUNK = 900
 
-_OPENING_FENCE = re.compile(r"( *)(`{3,}(?=[^`]*$)|~{3,}) *([\w+#.-]*)")
+_OPENING_FENCE = re.compile(r"( *(?:(?:[-*+]|\d+[.)]) +)?)(`{3,}(?=[^`]*$)|~{3,}) *([\w+#.-]*)")
 _MAYBE_FENCE = re.compile(r" *(`+[^`]*|~+.*| *)$")
 _LIST_ITEM = re.compile(r"([-*+]|\d+[.)]) ")
 
@@ -57,6 +57,8 @@ class Segmenter:
             else:
                 self.segments[-1].text += self._dedent(line) + "\n"
         elif fence := _OPENING_FENCE.match(line):
+            if fence[1].strip():
+                self._take(fence[1])
             self._close()
             self._indent, self._fence = len(fence[1]), fence[2]
             self.segments.append(Segment(language=fence[3]))

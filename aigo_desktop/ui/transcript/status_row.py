@@ -28,7 +28,8 @@ class StatusRow(QWidget):
         if chat.waiting_for:
             add(self._column, row(Spinner(), Stretch(Label(chat.waiting_for, "muted", wrap=True))))
         elif chat.outcome and chat.outcome.ending is Ending.FAILED:
-            add(self._column, Banner(chat.outcome.detail, "danger", Button("Retry", chat.retry)))
+            retry = [] if chat.unsent else [Button("Retry", chat.retry)]
+            add(self._column, Banner(chat.outcome.detail, "danger", *retry))
         elif chat.outcome and chat.outcome.ending is Ending.PAUSED:
             buttons = Button("Stop", chat.dismiss_outcome), Button("Continue", chat.retry, "primary")
             add(self._column, Banner(chat.outcome.detail, "warning", *buttons))

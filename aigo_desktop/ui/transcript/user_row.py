@@ -10,6 +10,7 @@ from aigo_desktop.conversation.messages import Message
 from aigo_desktop.ui.kit.buttons import Button, IconButton
 from aigo_desktop.ui.kit.code_view import CodeView
 from aigo_desktop.ui.kit.copy_button import CopyButton
+from aigo_desktop.ui.kit.labels import named
 from aigo_desktop.ui.kit.layout import Stretch, add, clear, column, row
 from aigo_desktop.ui.kit.opening import open_path
 from aigo_desktop.ui.kit.theme import scaled
@@ -37,10 +38,15 @@ class UserRow(QWidget):
         self.message = message
         self._context = context
         self._column = column(spacing=4, margins=(0, 16, 0, 2), on=self)
-        self._show_message()
+        self._rewordings = context.chat.rewordings
+        if message.id in self._rewordings:
+            self._show_editor()
+        else:
+            self._show_message()
 
     def _show_message(self) -> None:
         message = self.message
+        self._rewordings.pop(message.id, None)
         clear(self._column)
         for path in (Path(attachment.path) for attachment in message.attachments):
             add(self._column, row(Stretch(), Button(path.name[-60:], partial(open_path, path), icon="file")))
@@ -58,13 +64,24 @@ class UserRow(QWidget):
 
     def _edit(self) -> None:
         self._context.hold()
+        self._rewordings[self.message.id] = self.message.text
+        self._show_editor().setFocus()
+
+    def _show_editor(self) -> QPlainTextEdit:
         clear(self._column)
-        editor = QPlainTextEdit(self.message.text)
-        editor.setAccessibleName("Edited message")
+        editor = named(QPlainTextEdit(self._rewordings[self.message.id]), "Edited message")
         editor.setTabChangesFocus(True)
         editor.setFixedHeight(scaled(120))
-        resend = Button("Resend", lambda: self._context.chat.resend(self.message, editor.toPlainText()), "primary")
-        editor.textChanged.connect(lambda: resend.setEnabled(bool(editor.toPlainText().strip())))
-        add(self._column, editor, row(Stretch(), Button("Cancel", self._show_message), resend, margins=(0, 4, 0, 8)))
-        editor.setFocus()
         editor.moveCursor(editor.textCursor().MoveOperation.End)
+        editor.textChanged.connect(lambda: self._rewordings.update({self.message.id: editor.toPlainText()}))
+        buttons = Button("Cancel", self._show_message), Button("Resend", self._resend, "primary")
+        add(self._column, editor, row(Stretch(), *buttons, margins=(0, 4, 0, 8)))
+        return editor
+
+    def _resend(self) -> None:
+        if self._context.chat.running:
+            self._context.host.toast("Stop the reply first, or wait for it to end.")
+        elif self._rewordings[self.message.id].strip() or self.message.attachments:
+            text = self._rewordings[self.message.id]
+            self._show_message()
+            self._context.chat.resend(self.message, text)
