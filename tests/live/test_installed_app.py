@@ -138,11 +138,12 @@ async def test_slow_the_window_asks_and_then_writes(local_model, folder, tmp_pat
         monkeypatch.setenv("QT_QPA_PLATFORM", "xcb")
 
         def in_window(title, *action):
-            search = ["search", "--onlyvisible", "--name", title, "windowfocus", "sleep", "1"]
+            search = ["sleep", "1", "search", "--onlyvisible", "--name", title, "windowfocus", "sleep", "1"]
             return desktop.run("xdotool", *search).returncode == 0 and desktop.run("xdotool", *action)
 
         with running("--model", local_model, "--folder", ".", "--tools", "write_file"):
-            await until(lambda: in_window("AIGO", "type", "Write the word hello to the file note.txt\n"), timeout=60)
+            await until(lambda: in_window("AIGO", "type", "Write the word hello to the file note.txt"), timeout=60)
+            in_window("AIGO", "key", "Return")
             await until(lambda: in_window("Tool Approval", "sleep", "1"), timeout=600)
             assert not (folder / "note.txt").exists()
             await until(lambda: in_window("Tool Approval", "key", "alt+a"))
