@@ -50,7 +50,8 @@ class EmptyState(QWidget):
         labels = Label(heading, "title", wrap=True), Label(explanation, "muted", wrap=True)
         for label in labels:
             label.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        grid = QGridLayout(horizontalSpacing=10, verticalSpacing=10)
+        grid = QGridLayout()
+        grid.setSpacing(10)
         for index, (icon, title, prompt) in enumerate(_SUGGESTIONS[mode]):
             button = LayoutButton("suggestion", title)
             button.clicked.connect(partial(suggest, prompt))
