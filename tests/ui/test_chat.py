@@ -63,6 +63,7 @@ async def test_a_failure_is_plain_and_retry_loses_nothing(window, model):
     await window.shows("key")
     await window.click("Retry")
     await window.shows("Now it works.")
+    await window.idle()
     assert [message.text for message in window.history] == ["Hello", "Now it works."]
 
 
@@ -150,6 +151,7 @@ async def test_a_failed_regeneration_puts_the_original_back(window, model):
     await window.shows("One.")
     await window.click("Retry")
     await window.shows("2 / 2")
+    await window.idle()
     assert [message.text for message in window.history] == ["First", "Two."]
 
 
