@@ -5,9 +5,9 @@ Only a click or Alt+A approves, and only once the request has been on screen for
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import QRect, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QKeyEvent, QKeySequence, QShortcut, QShowEvent
-from PySide6.QtWidgets import QApplication, QDialog, QLineEdit, QWidget
+from PySide6.QtWidgets import QApplication, QDialog, QLayout, QLineEdit, QWidget
 
 from aigo_desktop.permissions.questions import ApprovalRequest, Decision
 from aigo_desktop.system.plain_text import reveal_in_line
@@ -117,23 +117,22 @@ class ApprovalDialog(QDialog):
             spacing=2,
             margins=(22, 12, 22, 18),
         )
-        self._body = scrolling(column(self._details, Stretch(), margins=(22, 4, 22, 14)))
+        content = column(self._details, Stretch(), margins=(22, 4, 22, 14))
+        self._body = scrolling(content)
         column(header, Stretch(self._body), divider(), footer, spacing=0, on=self)
+        self._fit(header, content, footer)
+
+    def _fit(self, *parts: QLayout) -> None:
+        """A scroll area hides its content's height from the dialog, so the parts are added up here."""
         screen = self.screen().availableGeometry()
         width = min(scaled(640), screen.width() - 40)
-        content = self._body.widget()
-        assert content
-        content.ensurePolished()
-        content.resize(width, screen.height())
-        content.grab(content.rect().adjusted(0, 0, 1 - width, 1 - screen.height()))  # lays it out at this width
-        parts = (content.layout(), header, footer)
-        for part in parts:
-            assert part
-            part.invalidate()
-        self._details.layout().invalidate()  # type: ignore[union-attr]
+        if content := self._body.widget():
+            content.resize(width, screen.height())
+            content.grab(QRect(0, 0, 1, 1))  # Text wraps only when a hidden widget is first drawn.
+        for layout in self.findChildren(QLayout):
+            layout.invalidate()
         height = sum(
             part.totalHeightForWidth(width) if part.hasHeightForWidth() else part.totalSizeHint().height()
             for part in parts
-            if part
         )
         self.resize(width, min(height + 4, screen.height() - 80, scaled(760)))

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QWidget
 
 from aigo_desktop.changes.steps import Turn
-from aigo_desktop.changes.summary import TurnChanges, tally
+from aigo_desktop.changes.summary import TurnChanges, Verb, tally
 from aigo_desktop.system.errors import AigoError
 from aigo_desktop.system.plain_text import reveal_in_line
 from aigo_desktop.system.wording import counted
@@ -49,10 +49,11 @@ class TurnChangesBar(QWidget):
             self._reverse = Button("Undo", lambda: self._start(self._journal.undo, "Undoing…"), icon="undo")
         self._title = Label(_headline(found), "strong")
         self._review_button = Button("Review", lambda: spawn(self._review(), self), "ghost")
+        only_edits = all(change.verb is Verb.CHANGED for change in found.changes)
         contents = row(
             Icon("undo" if found.undone else "diff", size=16),
             self._title,
-            Stretch(ElidedLabel(tally(found.changes), "muted")),
+            Stretch(ElidedLabel("" if only_edits else tally(found.changes), "muted")),
             self._review_button,
             self._reverse,
             margins=(12, 6, 6, 6),
