@@ -12,14 +12,13 @@ from pathlib import Path
 from typing import BinaryIO
 
 from aigo_desktop.changes.steps import Entry, Kind
-from aigo_desktop.system.no_follow import open_for_reading, pinned
+from aigo_desktop.system.no_follow import create_new, open_for_reading, pinned
 
 Check = Callable[[], None]
 """Called between pieces of work; raises to stop it."""
 
 PIECE_SIZE = 1 << 20
 _ABSENT = (errno.ENOENT, errno.ENOTDIR, errno.ELOOP)
-_CREATE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
 
 
 def never_stop() -> None:
@@ -72,13 +71,11 @@ def read_digest(path: Path, check: Check = never_stop) -> str:
 
 def create_file(path: Path, source: BinaryIO, like: Entry, check: Check = never_stop, durable: bool = True) -> str:
     """Gives the digest of what was written. Nobody else can read a private file while it is being written."""
-    with pinned(path) as (name, folder):
-        descriptor = os.open(name, _CREATE, 0o666 if like.mode is None else 0o600, dir_fd=folder)
-    with os.fdopen(descriptor, "wb") as file:
+    with create_new(path, 0o666 if like.mode is None else 0o600) as file:
         digest = pour(source, file, check)
         file.flush()
         if durable:
-            os.fsync(descriptor)
+            os.fsync(file.fileno())
     set_mode_and_time(path, like)
     return digest
 

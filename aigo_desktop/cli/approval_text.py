@@ -4,25 +4,23 @@ import json
 from collections.abc import Iterator
 
 from aigo_desktop.permissions.questions import ApprovalRequest, Proposal
-from aigo_desktop.system.plain_text import reveal_hidden
-
-
-def exact_line(text: str) -> str:
-    return reveal_hidden(text).replace("\n", "⟦U+000A⟧")
+from aigo_desktop.system.plain_text import reveal_hidden, reveal_in_line
 
 
 def describe(request: ApprovalRequest) -> str:
     """Whatever a model wrote stands behind a label or a bar, so that it cannot pass for a line of ours."""
     proposal, preview = request.proposal, request.proposal.preview
-    lines = [f"Tool Approval: {exact_line(proposal.tool)} ({proposal.risk} risk)"]
+    lines = [f"Tool Approval: {reveal_in_line(proposal.tool)} ({proposal.risk} risk)"]
     if request.changed:
         lines.append("  The target changed after you approved it, so this asks again.")
     lines += _arguments(proposal)
-    lines += [f"  Path to {access.use}: {exact_line(str(access.path))}" for access in dict.fromkeys(proposal.accesses)]
+    lines += [
+        f"  Path to {access.use}: {reveal_in_line(str(access.path))}" for access in dict.fromkeys(proposal.accesses)
+    ]
     for excerpt in preview.excerpts:
-        lines += [f"  {exact_line(excerpt.title)}:", *_quoted(excerpt.text)]
+        lines += [f"  {reveal_in_line(excerpt.title)}:", *_quoted(excerpt.text)]
     for number, item in enumerate(preview.items, 1):
-        lines += [f"  {number}. {exact_line(item.label)}", *_quoted(item.diff)]
+        lines += [f"  {number}. {reveal_in_line(item.label)}", *_quoted(item.diff)]
     # The verdict comes last, next to the question, where no long argument can push it off the screen.
     facts = [
         ("Action", proposal.summary),
@@ -32,15 +30,15 @@ def describe(request: ApprovalRequest) -> str:
         *(("Warning", f"{path} may hold passwords or keys.") for path in proposal.secrets),
         ("Warning", preview.caution.text if preview.caution else ""),
     ]
-    return "\n".join([*lines, *(f"  {label}: {exact_line(text)}" for label, text in facts if text)])
+    return "\n".join([*lines, *(f"  {label}: {reveal_in_line(text)}" for label, text in facts if text)])
 
 
 def _arguments(proposal: Proposal) -> Iterator[str]:
     excerpts = {excerpt.text for excerpt in proposal.preview.excerpts}
     for name, value in proposal.arguments.items():
-        label = f"  Argument {exact_line(name)}:"
+        label = f"  Argument {reveal_in_line(name)}:"
         if not isinstance(value, str) or "\n" not in value:
-            yield f"{label} {exact_line(json.dumps(value, ensure_ascii=False))}"
+            yield f"{label} {reveal_in_line(json.dumps(value, ensure_ascii=False))}"
         elif value in excerpts:
             yield f"{label} shown below"
         else:

@@ -2,9 +2,10 @@
 
 import re
 
-from aigo_desktop.cli.approval_text import describe, exact_line
+from aigo_desktop.cli.approval_text import describe
 from aigo_desktop.cli.terminal import Terminal
 from aigo_desktop.permissions.questions import ApprovalRequest, ChoiceRequest, Decision
+from aigo_desktop.system.plain_text import reveal_in_line
 
 _RANGE = re.compile(r"(\d{1,9})(?:-(\d{1,9}))?", re.ASCII)
 
@@ -18,7 +19,7 @@ class TerminalApprover:
             self._terminal.show(f"\n{describe(request)}\n")
             while True:
                 self._terminal.show(_answers(request))
-                answer = await self._terminal.read_line(f"Approve {exact_line(request.proposal.tool)}? [y/N] ")
+                answer = await self._terminal.read_line(f"Approve {reveal_in_line(request.proposal.tool)}? [y/N] ")
                 if decision := read_decision(answer, request):
                     return decision
                 self._terminal.show("That is not one of the answers:")
@@ -26,10 +27,10 @@ class TerminalApprover:
     async def choose(self, request: ChoiceRequest) -> str:
         options = {str(number): option for number, option in enumerate(request.options, 1)}
         async with self._terminal.asking():
-            self._terminal.show(f"\nThe model asks: {exact_line(request.question)}")
+            self._terminal.show(f"\nThe model asks: {reveal_in_line(request.question)}")
             for number, option in options.items():
                 description = f" ({option.description})" if option.description else ""
-                self._terminal.show(f"  {number}. {exact_line(option.label + description)}")
+                self._terminal.show(f"  {number}. {reveal_in_line(option.label + description)}")
             while answer := await self._terminal.read_line(f"Choose 1-{len(options)}, or Enter for none: "):
                 if answer in options:
                     return options[answer].value
@@ -37,7 +38,7 @@ class TerminalApprover:
 
     async def confirm(self, question: str) -> bool:
         async with self._terminal.asking():
-            return (await self._terminal.read_line(f"{exact_line(question)} [y/N] ")).lower() in ("y", "yes")
+            return (await self._terminal.read_line(f"{reveal_in_line(question)} [y/N] ")).lower() in ("y", "yes")
 
 
 def read_decision(answer: str, request: ApprovalRequest) -> Decision | None:
@@ -81,4 +82,4 @@ def _answers(request: ApprovalRequest) -> str:
         answers["except 2 5-9"] = "approve all but the changes with these numbers"
     answers["n [reason]"] = "deny; the model is told the reason"
     answers["never [reason]"] = f"deny {request.proposal.tool} for the rest of this run"
-    return "\n".join(f"  {answer:<16}{exact_line(meaning)}" for answer, meaning in answers.items())
+    return "\n".join(f"  {answer:<16}{reveal_in_line(meaning)}" for answer, meaning in answers.items())

@@ -4,7 +4,6 @@ import asyncio
 import os
 import re
 import secrets
-import socket
 import subprocess
 from contextlib import suppress
 from pathlib import Path
@@ -12,7 +11,7 @@ from typing import Self
 
 from aigo_desktop.models.engine_worker import KEY_VARIABLE, PROMPT_CACHE_MB
 from aigo_desktop.system.errors import AigoError
-from aigo_desktop.system.http import HttpClients
+from aigo_desktop.system.http import HttpClients, free_port
 from aigo_desktop.system.logs import conceal
 from aigo_desktop.system.process_tree import ProcessTree, start_tree
 from aigo_desktop.system.workers import worker_command
@@ -40,7 +39,7 @@ class EngineProcess:
     @classmethod
     async def start(cls, program: Path | None, model: Path, context_window: int) -> Self:
         """With no `program`, the built-in engine."""
-        key, port = secrets.token_hex(24), _free_port()
+        key, port = secrets.token_hex(24), free_port()
         conceal(key)
         if program:
             command = [str(program), "--model", str(model), "--host", "127.0.0.1", "--port", str(port)]
@@ -109,8 +108,3 @@ def explain_exit(code: int | None, output: str) -> str:
     errors = re.findall(r"(?:error loading model|\w+Error|\berror): (.+)", output)
     said = f" and said “{errors[0].strip()[:300]}”" if errors else ""
     return f"The engine ended with code {code}{said}. Try again, or choose another model."
-
-
-def _free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return int(listener.getsockname()[1])

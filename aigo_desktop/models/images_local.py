@@ -1,7 +1,6 @@
 """Local image models, each served by a stable-diffusion.cpp `sd-server` that is reused and unloaded when idle."""
 
 import asyncio
-import socket
 import subprocess
 from collections.abc import Callable
 from contextlib import suppress
@@ -13,7 +12,7 @@ from aigo_desktop.conversation.results import ErrorKind, ToolError
 from aigo_desktop.models.images_request import IMAGE_SETTING, ImageRequest, post_for_picture
 from aigo_desktop.storage.paths import DataPaths
 from aigo_desktop.storage.settings_store import SettingsStore
-from aigo_desktop.system.http import HttpClients
+from aigo_desktop.system.http import HttpClients, free_port
 from aigo_desktop.system.login_path import find_program
 from aigo_desktop.system.process_tree import ProcessTree, start_tree
 
@@ -98,8 +97,7 @@ class ServerPool:
     async def _start(self, program: Path, model: Path) -> _Server:
         while len(self._servers) >= MAX_LOADED:
             await self._unload(next(iter(self._servers)))
-        with socket.create_server((_HOST, 0)) as probe:
-            port = probe.getsockname()[1]
+        port = free_port()
         log = self._paths.logs / f"{PROGRAM}-{model.stem}.log"
         log.parent.mkdir(parents=True, exist_ok=True)
         command: list[str | Path] = [program, "--model", model, "--listen-ip", _HOST, "--listen-port", str(port)]

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from aigo_desktop.system.no_follow import pinned
+from aigo_desktop.system.no_follow import ensure_folder, pinned
 
 
 @dataclass(frozen=True)
@@ -48,8 +48,7 @@ class Workplace:
 def make_folder(folder: Path) -> None:
     """In place of any file or link that earlier code left under this name."""
     remove_file(folder)
-    with pinned(folder) as (name, parent), suppress(FileExistsError):
-        os.mkdir(name, dir_fd=parent)
+    ensure_folder(folder)
 
 
 def remove_file(path: Path) -> None:

@@ -2,20 +2,19 @@
 
 import io
 import mimetypes
-import os
 import shutil
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
+from typing import BinaryIO
 
 from aigo_desktop.conversation.messages import Attachment
 from aigo_desktop.system.errors import AigoError
-from aigo_desktop.system.no_follow import pinned
+from aigo_desktop.system.no_follow import create_new, ensure_folder
 from aigo_desktop.system.wording import readable_size
 
 MAX_BYTES = 2_000_000_000
-_CREATE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
 
 
 @dataclass(frozen=True)
@@ -37,12 +36,11 @@ def copy_in(pending: Pending, code_folder: Path, conversation_id: str) -> Attach
                 "Permit its folder instead, so that it is read where it is."
             )
         code_folder.mkdir(parents=True, exist_ok=True)
-        for each in (folder.parent, folder):
-            with pinned(each) as (name, parent), suppress(FileExistsError):
-                os.mkdir(name, dir_fd=parent)
+        ensure_folder(folder.parent)
+        ensure_folder(folder)
         with path.open("rb") if pending.data is None else io.BytesIO(pending.data) as source:
-            copy, descriptor = _create_unused(folder / path.name)
-            with os.fdopen(descriptor, "wb") as target:
+            copy, target = _create_unused(folder / path.name)
+            with target:
                 shutil.copyfileobj(source, target)
     except OSError as error:
         raise AigoError(
@@ -51,10 +49,10 @@ def copy_in(pending: Pending, code_folder: Path, conversation_id: str) -> Attach
     return Attachment(str(copy), mimetypes.guess_type(path.name)[0] or "application/octet-stream")
 
 
-def _create_unused(wanted: Path) -> tuple[Path, int]:
+def _create_unused(wanted: Path) -> tuple[Path, BinaryIO]:
     numbered = (wanted.with_stem(f"{wanted.stem} ({number})") for number in count(2))
     path = wanted
     while True:
-        with pinned(path) as (name, parent), suppress(FileExistsError):
-            return path, os.open(name, _CREATE, 0o600, dir_fd=parent)
+        with suppress(FileExistsError):
+            return path, create_new(path, 0o600)
         path = next(numbered)

@@ -2,6 +2,7 @@
 
 import asyncio
 import ipaddress
+import socket
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
@@ -11,6 +12,12 @@ if TYPE_CHECKING:
     import httpx
 
 USER_AGENT = f"AIGO-Desktop/{__version__}"
+
+
+def free_port() -> int:
+    """On loopback, for a server that another process will open."""
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return int(listener.getsockname()[1])
 
 
 def is_loopback(host: str) -> bool:

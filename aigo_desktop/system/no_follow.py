@@ -9,7 +9,7 @@ import os
 import stat
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -18,6 +18,7 @@ _NO_FOLLOW = getattr(os, "O_NOFOLLOW", 0)
 _PASS_THROUGH = getattr(os, "O_PATH", os.O_RDONLY) | getattr(os, "O_DIRECTORY", 0) | _NO_FOLLOW
 # Without O_NONBLOCK, opening a named pipe would wait for ever.
 READ_FLAGS = os.O_RDONLY | _NO_FOLLOW | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0)
+_CREATE_FLAGS = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
 
 
 @contextmanager
@@ -54,3 +55,15 @@ def open_for_reading(path: Path) -> BinaryIO:
             raise IsADirectoryError(errno.EISDIR, "Is a directory", str(path))
         raise OSError(errno.EINVAL, "Not a regular file", str(path))
     return os.fdopen(descriptor, "rb")
+
+
+def create_new(path: Path, mode: int = 0o666) -> BinaryIO:
+    """Opens a new file for writing. Anything already at the path, a link included, raises FileExistsError."""
+    with pinned(path) as (name, folder):
+        return os.fdopen(os.open(name, _CREATE_FLAGS, mode, dir_fd=folder), "wb")
+
+
+def ensure_folder(folder: Path) -> None:
+    """Leaves alone whatever is there. If that is a link, opening anything below it fails."""
+    with pinned(folder) as (name, parent), suppress(FileExistsError):
+        os.mkdir(name, dir_fd=parent)

@@ -1,7 +1,6 @@
 """generate_image: the user's Default Image Model draws, and the picture lands in the sandbox folder."""
 
 import asyncio
-import os
 import secrets
 import time
 from pathlib import Path
@@ -11,12 +10,10 @@ from aigo_desktop.conversation.results import Output
 from aigo_desktop.models.images import Image
 from aigo_desktop.models.images_request import ImageRequest, NegativePrompt, Prompt, Seed, Size, Steps
 from aigo_desktop.permissions.risk import Risk
-from aigo_desktop.system.no_follow import pinned
+from aigo_desktop.system.no_follow import create_new
 from aigo_desktop.tools.call import Call
 from aigo_desktop.tools.paging import noticed
 from aigo_desktop.tools.tool import Category, tool
-
-_CREATE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
 
 
 def _preview(call: Call, **_: object) -> Preview:
@@ -47,7 +44,7 @@ async def generate_image(
 
 def _save(image: Image, folder: Path) -> Path:
     path = folder / f"image-{time.strftime('%Y%m%d-%H%M%S')}-{secrets.token_hex(3)}.{image.extension}"
-    with pinned(path) as (name, parent), os.fdopen(os.open(name, _CREATE, 0o666, dir_fd=parent), "wb") as file:
+    with create_new(path) as file:
         file.write(image.data)
     return path
 

@@ -10,14 +10,13 @@ from pathlib import Path
 from aigo_desktop.conversation.results import ErrorKind, ToolError
 from aigo_desktop.permissions.secret_files import looks_secret
 from aigo_desktop.sandbox.workplace import make_folder, remove_file
-from aigo_desktop.system.no_follow import open_for_reading, pinned
+from aigo_desktop.system.no_follow import create_new, open_for_reading, pinned
 from aigo_desktop.system.wording import readable_size
 from aigo_desktop.tools.call import Call
 
 MAX_FILES = 50_000
 MAX_BYTES = 10 * 10**9
 _CHUNK = 2**22
-_CREATE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
 
 
 @dataclass(frozen=True)
@@ -68,7 +67,7 @@ class Inputs:
     def _copy_file(self, source: Path, copy: Path) -> None:
         with open_for_reading(source) as original, pinned(copy) as (name, folder):
             remove_file(copy)
-            with os.fdopen(os.open(name, _CREATE, 0o666, dir_fd=folder), "wb") as new:
+            with create_new(copy) as new:
                 while chunk := original.read(_CHUNK):
                     self.call.check_stopped()
                     new.write(chunk)

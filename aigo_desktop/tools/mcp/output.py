@@ -3,7 +3,6 @@
 import base64
 import json
 import mimetypes
-import os
 from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
@@ -13,10 +12,9 @@ from mcp import types
 
 from aigo_desktop.conversation.messages import new_id
 from aigo_desktop.conversation.results import Output
-from aigo_desktop.system.no_follow import pinned
+from aigo_desktop.system.no_follow import create_new, ensure_folder
 
 MEDIA_FOLDER = "mcp-results"
-_CREATE = os.O_WRONLY | os.O_CREAT | os.O_EXCL | getattr(os, "O_BINARY", 0)
 
 
 def to_output(result: types.CallToolResult, folder: Path) -> Output:
@@ -59,8 +57,7 @@ def _repeats(text: str, structured: object) -> bool:
 
 def _save(content: bytes, kind: str, folder: Path) -> dict[str, Any]:
     path = folder / f"{new_id()}{mimetypes.guess_extension(kind) or '.bin'}"
-    with pinned(folder) as (name, parent), suppress(FileExistsError):
-        os.mkdir(name, dir_fd=parent)
-    with pinned(path) as (name, parent), os.fdopen(os.open(name, _CREATE, 0o666, dir_fd=parent), "wb") as file:
+    ensure_folder(folder)
+    with create_new(path) as file:
         file.write(content)
     return {"path": str(path), "mime_type": kind, "bytes": len(content)}
