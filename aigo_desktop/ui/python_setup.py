@@ -10,6 +10,7 @@ from aigo_desktop.sandbox.managed_environment import PACKAGE_LIST, SetupError
 from aigo_desktop.ui.host import Host
 from aigo_desktop.ui.kit.banner import Banner
 from aigo_desktop.ui.kit.buttons import Button
+from aigo_desktop.ui.kit.following import follow
 from aigo_desktop.ui.kit.labels import Label
 from aigo_desktop.ui.kit.layout import column
 
@@ -31,9 +32,7 @@ class PythonSetup(QWidget):
         self._building = False
         self._status = Label(role="small")
         column(self._banner, self._bar, self._status, spacing=6, on=self)
-        listeners, listener = self._environment.listeners, self._on_change
-        listeners.append(listener)
-        self.destroyed.connect(lambda: listeners.remove(listener))
+        follow(self, self._on_change, self._environment.listeners)
         self.refresh()
 
     def showEvent(self, event: QShowEvent) -> None:

@@ -13,11 +13,11 @@ from aigo_desktop.system.wording import readable_size
 from aigo_desktop.ui.host import Host
 from aigo_desktop.ui.kit.banner import Banner
 from aigo_desktop.ui.kit.buttons import Button
+from aigo_desktop.ui.kit.following import follow
 from aigo_desktop.ui.kit.labels import Label
 from aigo_desktop.ui.kit.layout import Stretch, add, clear, column, divider, row
 from aigo_desktop.ui.kit.pages import Page, Section
 from aigo_desktop.ui.kit.tasks import spawn
-from aigo_desktop.ui.models.following import follow
 from aigo_desktop.ui.models.model_row import ModelRow, add_model_file
 
 

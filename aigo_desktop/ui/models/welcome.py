@@ -10,11 +10,11 @@ from aigo_desktop.models.library import LocalModel
 from aigo_desktop.ui.host import Host
 from aigo_desktop.ui.kit.banner import Banner
 from aigo_desktop.ui.kit.buttons import Button
+from aigo_desktop.ui.kit.following import follow
 from aigo_desktop.ui.kit.icons import Icon
 from aigo_desktop.ui.kit.labels import Label
 from aigo_desktop.ui.kit.layout import Stretch, boxed, card, column, divider, row, scrolling
 from aigo_desktop.ui.kit.pages import centred
-from aigo_desktop.ui.models.following import follow
 from aigo_desktop.ui.models.model_row import ModelRow, add_model_file
 from aigo_desktop.ui.models.server_dialog import choose_model, edit_server
 

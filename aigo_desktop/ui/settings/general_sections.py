@@ -28,7 +28,7 @@ class AppearanceSection(Section):
 
 class RepliesSection(Section):
     def __init__(self, host: Host) -> None:
-        super().__init__("Replies", "These apply to every conversation. Leave a number empty to let the model decide.")
+        super().__init__("Replies", "These apply to every conversation. Automatic lets the model decide.")
         settings = host.app.services.settings
         instructions = ParagraphField(settings, "chat.instructions", "For example: Answer briefly, in metric units.")
         self.add_row("Custom instructions", instructions)
@@ -36,7 +36,10 @@ class RepliesSection(Section):
             ("Temperature", "chat.temperature", "From 0, the most predictable, to 2."),
             ("Top P", "chat.top_p", "Up to 1. Lower keeps to the likeliest words."),
             ("Longest reply", "chat.max_output_tokens", "In tokens."),
+        ):
+            self.add_row(label, NumberField(settings, key, placeholder="Automatic"), hint, beside=True)
+        for label, key, hint in (
             ("Steps in a chat", "chat.max_steps", "A reply pauses after this many rounds of tools."),
             ("Steps in a Cowork run", "chat.max_agent_steps", ""),
         ):
-            self.add_row(label, NumberField(settings, key, placeholder="Automatic"), hint, beside=True)
+            self.add_row(label, NumberField(settings, key), hint, beside=True)

@@ -1,8 +1,6 @@
 """One MCP server's status, tools and log."""
 
-from collections.abc import Callable
-
-from PySide6.QtCore import QObject, Qt, QTimer
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QButtonGroup, QHeaderView, QStackedWidget, QTreeWidget, QTreeWidgetItem, QWidget
 
 from aigo_desktop.system.wording import counted
@@ -12,6 +10,7 @@ from aigo_desktop.ui.kit.banner import Banner
 from aigo_desktop.ui.kit.buttons import Button
 from aigo_desktop.ui.kit.code_view import CHARACTERS_PER_LOAD, CodeView
 from aigo_desktop.ui.kit.dialogs import Dialog
+from aigo_desktop.ui.kit.following import follow
 from aigo_desktop.ui.kit.labels import Chip, ElidedLabel, Label, Tone, tooltip_text
 from aigo_desktop.ui.kit.layout import Stretch, add, boxed, column, row
 from aigo_desktop.ui.kit.tasks import spawn
@@ -29,13 +28,6 @@ def status_of(server: Server) -> tuple[str, Tone]:
         Status.FAILED: ("Not running", "danger"),
     }
     return states[server.status]
-
-
-def follow(mcp: McpServers, owner: QObject, refresh: Callable[[], None]) -> None:
-    """Calls `refresh` now, and on every change for as long as `owner` lives."""
-    mcp.on_change.append(refresh)
-    owner.destroyed.connect(lambda: mcp.on_change.remove(refresh))
-    refresh()
 
 
 class DetailsDialog(Dialog):
@@ -76,7 +68,8 @@ class DetailsDialog(Dialog):
         timer = QTimer(self, interval=LOG_REFRESH_MS)
         timer.timeout.connect(self._show_log)
         timer.start()
-        follow(mcp, self, self._refresh)
+        follow(self, self._refresh, mcp.on_change)
+        self._refresh()
 
     def _refresh(self) -> None:
         # Restart reads the configuration again, which may replace the server.

@@ -9,12 +9,13 @@ from aigo_desktop.ui.host import Host
 from aigo_desktop.ui.kit.banner import Banner
 from aigo_desktop.ui.kit.buttons import Button, IconButton, Menu
 from aigo_desktop.ui.kit.dialogs import confirm, run_dialog
+from aigo_desktop.ui.kit.following import follow
 from aigo_desktop.ui.kit.labels import Chip, ElidedLabel, Label
 from aigo_desktop.ui.kit.layout import Stretch, add, column, row
 from aigo_desktop.ui.kit.pages import Section
 from aigo_desktop.ui.kit.tasks import spawn
 from aigo_desktop.ui.settings.fields import TextField
-from aigo_desktop.ui.settings.mcp_details import DetailsDialog, follow, status_of
+from aigo_desktop.ui.settings.mcp_details import DetailsDialog, status_of
 from aigo_desktop.ui.settings.mcp_editing import PasteDialog, ServerForm
 
 
@@ -36,7 +37,8 @@ class McpSection(Section):
         linked.saved.connect(lambda: spawn(self._mcp.reload()))
         hint = "Also use the servers in a file of Claude Desktop or Cursor. It is only read."
         self.add_row("Configuration file", linked, hint)
-        follow(self._mcp, self, self._refresh)
+        follow(self, self._refresh, self._mcp.on_change)
+        self._refresh()
 
     def showEvent(self, event: QShowEvent) -> None:
         spawn(self._mcp.reload())

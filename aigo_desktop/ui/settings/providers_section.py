@@ -12,12 +12,12 @@ from aigo_desktop.ui.host import Host
 from aigo_desktop.ui.kit.banner import Banner
 from aigo_desktop.ui.kit.buttons import Button, IconButton
 from aigo_desktop.ui.kit.dialogs import confirm
+from aigo_desktop.ui.kit.following import follow
 from aigo_desktop.ui.kit.icons import Icon
 from aigo_desktop.ui.kit.labels import ElidedLabel, Label
 from aigo_desktop.ui.kit.layout import Stretch, add, boxed, clear, column, divider, row
 from aigo_desktop.ui.kit.pages import Section
 from aigo_desktop.ui.kit.tasks import spawn
-from aigo_desktop.ui.models.following import follow
 from aigo_desktop.ui.models.server_dialog import edit_server
 
 

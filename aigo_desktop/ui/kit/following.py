@@ -1,4 +1,4 @@
-"""Keeps a widget in step with the models."""
+"""Keeps a widget in step with a part of the core that announces its changes."""
 
 from collections.abc import Callable
 
