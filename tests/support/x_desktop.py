@@ -43,10 +43,11 @@ class XDesktop:
 
 
 def wait_until(condition):
-    deadline = time.monotonic() + 30
-    while not condition():
+    deadline = time.monotonic() + 60
+    while not (value := condition()):
         assert time.monotonic() < deadline
-        time.sleep(0.02)
+        time.sleep(0.05)
+    return value
 
 
 @contextmanager

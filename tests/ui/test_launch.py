@@ -4,7 +4,6 @@ import os
 import signal
 import subprocess
 import sys
-import time
 
 import pytest
 
@@ -13,23 +12,18 @@ from aigo_desktop.system.workers import aigo_command
 from aigo_desktop.ui import requirements
 from tests.support.model_server import call
 from tests.support.programs import require_program
+from tests.support.x_desktop import wait_until
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="drives an X server")
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 60
-    while not (value := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-    return value
 
 
 @pytest.fixture
 def launch(monkeypatch):
     """Starts `aigo` on a screen of its own."""
     require_program("xdotool")
-    command = [require_program("Xvfb"), "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1280x900x24"]
+    # Without -noreset it restarts each time xdotool leaves, and turns away an app that connects just then.
+    options = ["-displayfd", "1", "-noreset", "-nolisten", "tcp", "-screen", "0", "1280x900x24"]
+    command = [require_program("Xvfb"), *options]
     started = [subprocess.Popen(command, stdout=subprocess.PIPE, text=True)]
     monkeypatch.setenv("DISPLAY", f":{started[0].stdout.readline().strip()}")
     monkeypatch.setenv("QT_QPA_PLATFORM", "xcb")
@@ -49,7 +43,7 @@ def xdotool(*arguments):
 
 
 def focus(title):
-    (window, *_) = wait_for(lambda: xdotool("search", "--onlyvisible", "--name", title))
+    (window, *_) = wait_until(lambda: xdotool("search", "--onlyvisible", "--name", title))
     xdotool("windowfocus", "--sync", window)
 
 
@@ -61,7 +55,7 @@ def test_it_opens_ready_for_typing_and_takes_the_flags(launch, model_server, fol
     xdotool("type", "--delay", "5", "Door code?")
     xdotool("key", "Return")
     focus("^Tool Approval$")
-    wait_for(lambda: xdotool("key", "alt+a") or len(model_server.requests) == 2)
+    wait_until(lambda: xdotool("key", "alt+a") or len(model_server.requests) == 2)
     request = model_server.requests[-1]
     assert (request.messages[1]["content"], request.tool_names) == ("Door code?", ["read_file", "list_directory"])
     assert "4711" in request.results[0]
@@ -76,7 +70,7 @@ def test_a_second_launch_hands_over_to_the_first(launch, model_server):
     assert launch("--base-url", model_server.url).wait(60) == 0
     focus("AIGO")
     xdotool("type", "Hi")
-    wait_for(lambda: xdotool("key", "Return") or model_server.requests)
+    wait_until(lambda: xdotool("key", "Return") or model_server.requests)
     xdotool("key", "ctrl+q")
     assert first.wait(30) == 0
 
