@@ -10,6 +10,7 @@ from typing import Annotated, Any
 from pydantic import (
     BaseModel,
     ConfigDict,
+    Field,
     PlainValidator,
     ValidationError,
     ValidationInfo,
@@ -45,6 +46,9 @@ def _path_for(use: Use) -> PlainValidator:
 ReadPath = Annotated[Path, _path_for(Use.READ)]
 WritePath = Annotated[Path, _path_for(Use.WRITE)]
 RemovePath = Annotated[Path, _path_for(Use.REMOVE)]
+# Without one of these descriptions, a small model tends to invent an absolute path.
+AS_WRITTEN = Field(description="File name, as the user wrote it, or a path")
+FolderPath = Annotated[ReadPath, Field(description="Folder name, as the user wrote it; the default is '.'")]
 
 
 class Arguments(BaseModel):

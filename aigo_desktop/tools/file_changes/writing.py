@@ -22,7 +22,7 @@ from aigo_desktop.system.text import Decoded, NotTextError, decode
 from aigo_desktop.system.wording import counted, readable_size
 from aigo_desktop.tools.call import Call
 from aigo_desktop.tools.file_changes.applying import carry_out, existing, making_folders, undo_warnings
-from aigo_desktop.tools.parameters import WritePath
+from aigo_desktop.tools.parameters import AS_WRITTEN, WritePath
 from aigo_desktop.tools.tool import Category, tool
 
 MAX_TEXT_SIZE = 50_000_000
@@ -93,7 +93,9 @@ def _preview_write(call: Call, path: Path, content: str, append: bool, encoding:
 
 
 @tool(Category.FILESYSTEM, Risk.HIGH, summary="Write {path}", preview=_preview_write)
-def write_file(call: Call, path: WritePath, content: str, append: bool = False, encoding: str | None = None) -> Output:
+def write_file(
+    call: Call, path: Annotated[WritePath, AS_WRITTEN], content: str, append: bool = False, encoding: str | None = None
+) -> Output:
     """Create or replace a text file, or add to its end with append. To change part of a file, use edit_file."""
     plan = _plan_write(path, content, append, encoding)
     carry_out(call, plan.steps())
@@ -146,7 +148,7 @@ def _preview_edit(
 @tool(Category.FILESYSTEM, Risk.HIGH, summary="Edit {path}", preview=_preview_edit, reads_private_data=True)
 def edit_file(
     call: Call,
-    path: WritePath,
+    path: Annotated[WritePath, AS_WRITTEN],
     old_text: Annotated[str, Field(min_length=1)],
     new_text: str,
     replace_all: bool = False,

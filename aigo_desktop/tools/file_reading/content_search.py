@@ -20,7 +20,7 @@ from aigo_desktop.tools.file_reading.globs import Glob
 from aigo_desktop.tools.file_reading.line_search import LineSearch
 from aigo_desktop.tools.file_reading.walk import Folder, Walk, some_of, usable_path
 from aigo_desktop.tools.paging import Skip, noticed, page_of
-from aigo_desktop.tools.parameters import ReadPath
+from aigo_desktop.tools.parameters import FolderPath
 from aigo_desktop.tools.tool import Category, tool
 
 MAX_MATCHES = 500
@@ -34,7 +34,7 @@ _DOCUMENTS = (".pdf", ".docx", ".xlsx", ".pptx")
 def search_content(
     call: Call,
     pattern: Annotated[str, Field(min_length=1)],
-    path: ReadPath = Path(),
+    path: FolderPath = Path(),
     glob: str = "",
     context_lines: Annotated[int, Field(ge=0, le=MAX_CONTEXT_LINES)] = 0,
     ignore_case: bool = False,

@@ -12,7 +12,7 @@ from aigo_desktop.tools.call import Call
 from aigo_desktop.tools.file_reading.globs import Glob
 from aigo_desktop.tools.file_reading.walk import Walk, is_link, usable_path
 from aigo_desktop.tools.paging import Skip, noticed, page_of
-from aigo_desktop.tools.parameters import ReadPath
+from aigo_desktop.tools.parameters import FolderPath
 from aigo_desktop.tools.tool import Category, tool
 
 MAX_ENTRIES = 5000
@@ -26,7 +26,7 @@ MAX_PATHS = 2000
     aliases=("list_files",),
     reads_private_data=True,
 )
-def list_directory(call: Call, path: ReadPath = Path(), recursive: bool = False, offset: Skip = 0) -> Output:
+def list_directory(call: Call, path: FolderPath = Path(), recursive: bool = False, offset: Skip = 0) -> Output:
     """List the files in a folder, with sizes in bytes and dates."""
     walk = Walk(call, path, recursive)
     entries = (_describe(entry, folder.prefix) for folder in walk for entry in folder.entries)
@@ -35,7 +35,7 @@ def list_directory(call: Call, path: ReadPath = Path(), recursive: bool = False,
 
 
 @tool(Category.FILESYSTEM, Risk.MEDIUM, summary="Find files named {pattern}", reads_private_data=True)
-def search_files(call: Call, pattern: str, path: ReadPath = Path(), offset: Skip = 0) -> Output:
+def search_files(call: Call, pattern: str, path: FolderPath = Path(), offset: Skip = 0) -> Output:
     """Find files by name, in subfolders too. `pattern` is a glob such as *.pdf, or part of a name."""
     walk, glob = Walk(call, path), Glob(pattern, path, loose=True)
 

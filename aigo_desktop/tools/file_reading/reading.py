@@ -13,7 +13,7 @@ from aigo_desktop.system.wording import counted
 from aigo_desktop.tools.call import Call
 from aigo_desktop.tools.documents.extraction import document_kind, document_text
 from aigo_desktop.tools.paging import noticed
-from aigo_desktop.tools.parameters import ReadPath
+from aigo_desktop.tools.parameters import AS_WRITTEN, ReadPath
 from aigo_desktop.tools.tool import Category, tool
 
 DEFAULT_LINES = 2000
@@ -23,8 +23,7 @@ MAX_PAGE_CHARACTERS = 500_000
 @tool(Category.FILESYSTEM, Risk.MEDIUM, summary="Read {path}", reads_private_data=True)
 def read_file(
     call: Call,
-    # Without this, a small model invents an absolute path about as often as not.
-    path: Annotated[ReadPath, Field(description="File name, as the user wrote it, or a path")],
+    path: Annotated[ReadPath, AS_WRITTEN],
     offset: int = 1,
     limit: Annotated[int, Field(ge=0)] = DEFAULT_LINES,
     column: int = 1,
