@@ -14,7 +14,7 @@ from aigo_desktop.conversation.messages import Role
 from aigo_desktop.storage.paths import DataPaths
 from tests.benchmarks.figure import Figure
 from tests.support.chat import Chat
-from tests.support.chat_model import chat_model_path, make_default
+from tests.support.chat_model import chat_model_path, make_default, only_inside
 
 QUESTION = "What is the door code in notes.txt?"
 ROUNDS = 3
@@ -79,6 +79,7 @@ async def figures(folder):
 async def one_round(app, folder, direct, sent):
     """Seconds to warm up, for the turn, and for the same requests without the app; then each step's usage."""
     chat = Chat(app, folder)
+    chat.user.answer = only_inside
     warming = await timed(app.agent.warm_up(chat.conversation, chat.session))
     sent.clear()
     through_app = await timed(chat.send(QUESTION))

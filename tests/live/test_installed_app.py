@@ -145,6 +145,10 @@ async def test_slow_the_window_asks_and_then_writes(local_model, folder, tmp_pat
             await until(lambda: in_window("AIGO", "type", "Write the word hello to the file note.txt"), timeout=60)
             in_window("AIGO", "key", "Return")
             await until(lambda: in_window("Tool Approval", "sleep", "1"), timeout=600)
+            # A real model can name any path on the computer, so only the expected one is approved.
+            (conversation,) = json.loads(aigo("conversations", "list", "--json"))["conversations"]
+            asked = json.loads(aigo("conversations", "export", conversation["id"], "--format", "json"))["messages"][-1]
+            assert [folder / part["arguments"]["path"] for part in asked["parts"]] == [folder / "note.txt"]
             assert not (folder / "note.txt").exists()
             await until(lambda: in_window("Tool Approval", "key", "alt+a"))
             await until(lambda: (folder / "note.txt").exists(), timeout=60)

@@ -12,6 +12,7 @@ from aigo_desktop.providers.factory import make_provider
 from aigo_desktop.providers.protocol import ChatRequest, ContextOverflowError, ProviderError, ToolDefinition, UserTurn
 from aigo_desktop.storage.settings import ProviderSettings
 from tests.support.chat import Chat
+from tests.support.chat_model import only_inside
 
 pytestmark = [pytest.mark.live, pytest.mark.timeout(1800)]
 
@@ -34,6 +35,7 @@ async def test_a_question_is_answered_from_a_file(app, server, folder, kind):
     (folder / "notes.txt").write_text("The door code is 7391.\n")
     entry = ProviderSettings(name="llama.cpp", kind=kind, base_url=f"{server.address}/v1")
     chat = Chat(app, folder, model=f"{await app.models.servers.save(entry, server.key)}/smol", tools=["read_file"])
+    chat.user.answer = only_inside
     outcome = await chat.send("What is the door code in notes.txt?")
     assert outcome.ending is Ending.ANSWERED, outcome
     _, step, *_, answer = chat.history

@@ -15,6 +15,7 @@ import platformdirs
 from filelock import FileLock
 from huggingface_hub import snapshot_download
 
+from aigo_desktop.permissions.questions import Decision
 from aigo_desktop.storage.settings_store import SettingsStore
 
 REPOSITORY = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
@@ -42,6 +43,11 @@ def make_default(model, paths):
     settings.set("models.llama_server_path", "built-in")
     settings.set("chat.temperature", 0)
     return f"local/{model}"
+
+
+def only_inside(request):
+    """The scripted user's answer to a real model, which can name any path on the computer."""
+    return Decision(approved=not request.outside)
 
 
 def describe_network(writer, config):
