@@ -2,10 +2,12 @@
 
 import os
 import threading
+import time
 
 KEY_VARIABLE = "LLAMA_API_KEY"
 # llama.cpp would keep up to 8 GB of other conversations' prompts, which no memory estimate allows for.
 PROMPT_CACHE_MB = 1024
+_LAST_WORDS_SECONDS = 0.5
 
 
 def main(arguments: list[str]) -> int:
@@ -23,6 +25,11 @@ def main(arguments: list[str]) -> int:
     parameters.use_jinja = True
     parameters.ui = False
     parameters.endpoint_slots = False
-    _server = xllamacpp.Server(parameters)  # serves on its own threads for as long as it is referred to
+    try:
+        _server = xllamacpp.Server(parameters)  # serves on its own threads for as long as it is referred to
+    except RuntimeError:
+        # A thread of llama.cpp is still writing the cause, which a traceback would garble and an exit cut short.
+        time.sleep(_LAST_WORDS_SECONDS)
+        raise
     threading.Event().wait()
     return 0
