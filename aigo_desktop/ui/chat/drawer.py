@@ -8,6 +8,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QSpinBox
 
 from aigo_desktop.agent.sessions import folders_of
+from aigo_desktop.changes.disk import send_to_trash
 from aigo_desktop.conversation.events import Ending
 from aigo_desktop.conversation.messages import Mode, Role
 from aigo_desktop.permissions.grants import Grant
@@ -161,11 +162,9 @@ class Drawer(QFrame):
 
 
 def _trash(folder: Path) -> None:
-    from send2trash import send2trash
-
     if folder.resolve() != folder:
         raise AigoError(f"{folder} leads elsewhere through a link, so it was left alone. Remove it by hand.")
     try:
-        send2trash(folder)
+        send_to_trash(folder)
     except OSError as error:
         raise AigoError(f"{folder} could not be moved to the trash ({error}). Remove it by hand.") from error
