@@ -8,8 +8,8 @@ home="${AIGO_WINE_HOME:-${XDG_CACHE_HOME:-$HOME/.cache}/aigo-desktop-tests/wine}
 python="$home/python"
 
 export WINEPREFIX="$home/prefix" WINEDEBUG=-all
-# Microsoft's C runtime, which comes with this Python, has functions that NumPy needs and Wine's own lacks.
-export WINEDLLOVERRIDES="mscoree,mshtml,winedbg.exe=;ucrtbase=n,b"
+# Microsoft's runtimes, which come with this Python. Wine's own lack functions that NumPy needs, and hang the engine.
+export WINEDLLOVERRIDES="mscoree,mshtml,winedbg.exe=;ucrtbase,msvcp140,vcomp140=n,b"
 export WINEPATH="Z:$python;Z:$python/Library/bin"
 # Wine passes on a QT_ variable only with this prefix.
 export WINEQT_QPA_PLATFORM="${WINEQT_QPA_PLATFORM:-offscreen}" WINEQT_QPA_FONTDIR="Z:/usr/share/fonts/truetype/dejavu"
