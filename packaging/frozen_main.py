@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import sys
+from pathlib import Path
 
 from aigo_desktop.cli.main import main
 
@@ -19,8 +20,9 @@ def restore_environment() -> None:
         del os.environ[name]
     if library_path:
         os.environ["LD_LIBRARY_PATH"] = library_path
-    bundle = getattr(sys, "_MEIPASS", None)
-    os.environ["PATH"] = os.pathsep.join(folder for folder in os.get_exec_path() if folder != bundle)
+    if bundle := getattr(sys, "_MEIPASS", None):
+        others = (folder for folder in os.get_exec_path() if not Path(folder).is_relative_to(bundle))
+        os.environ["PATH"] = os.pathsep.join(others)
 
 
 def provide_streams() -> None:
