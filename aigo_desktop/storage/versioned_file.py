@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from aigo_desktop.system.errors import AigoError
-from aigo_desktop.system.private_files import write_privately
+from aigo_desktop.system.private_files import read_whole, write_privately
 
 
 class StorageError(AigoError):
@@ -21,7 +21,7 @@ class VersionedFile:
 
     def read(self) -> dict[str, Any]:
         try:
-            data = json.loads(self.path.read_bytes())
+            data = json.loads(read_whole(self.path))
         except FileNotFoundError:
             return {}
         except (OSError, ValueError) as error:

@@ -1,8 +1,21 @@
-"""Writes the app's own small files."""
+"""Reads and writes the app's own small files."""
 
 import os
+import sys
 import tempfile
+import time
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
+from typing import TypeVar
+
+T = TypeVar("T")
+_RETRIES = 100 if sys.platform == "win32" else 0
+_PAUSE_SECONDS = 0.01
+
+
+def read_whole(path: Path) -> bytes:
+    return _once_free(path.read_bytes)
 
 
 def write_privately(path: Path, text: str) -> None:
@@ -13,6 +26,15 @@ def write_privately(path: Path, text: str) -> None:
             file.write(text)
             file.flush()
             os.fsync(descriptor)
-        Path(draft).replace(path)
+        _once_free(lambda: Path(draft).replace(path))
     finally:
         Path(draft).unlink(missing_ok=True)
+
+
+def _once_free(action: Callable[[], T]) -> T:
+    """Windows refuses to replace a file that a reader or a virus scanner has open, or to open one in mid-replace."""
+    for _ in range(_RETRIES):
+        with suppress(PermissionError):
+            return action()
+        time.sleep(_PAUSE_SECONDS)
+    return action()

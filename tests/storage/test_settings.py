@@ -1,5 +1,6 @@
 import codecs
 import json
+import threading
 from pathlib import Path
 
 import pytest
@@ -98,3 +99,12 @@ def test_a_repaired_file_is_used_without_a_restart(settings, file):
         settings.get("server.port")
     file.write_text('{"server": {"port": 9}}')
     assert settings.get("server.port") == 9
+
+
+def test_a_save_outlasts_a_reader_that_holds_the_file(settings, paths):
+    """Only Windows makes the save wait."""
+    settings.set("chat.max_steps", 3)
+    with (paths.root / "settings.json").open() as reader:
+        threading.Timer(0.1, reader.close).start()
+        settings.set("chat.max_steps", 4)
+    assert SettingsStore(paths).get("chat.max_steps") == 4
