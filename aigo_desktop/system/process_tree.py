@@ -65,7 +65,8 @@ class ProcessTree:
                     self.stdin.close()
                 self._protocol.tether.ask_to_end()
                 with suppress(TimeoutError):
-                    await asyncio.wait_for(self.wait(), grace)
+                    async with asyncio.timeout(grace):
+                        await self.wait()
         finally:
             self.kill()
             try:

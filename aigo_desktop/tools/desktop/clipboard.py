@@ -47,7 +47,8 @@ async def _use(call: Call, system: Callable[[], T], window: Callable[[Desktop], 
             raise ToolError(ErrorKind.UNAVAILABLE, "There is no clipboard here. Install xclip or wl-clipboard.")
         return window(call.services.desktop)
     try:
-        return await asyncio.wait_for(asyncio.to_thread(system), TIMEOUT)
+        async with asyncio.timeout(TIMEOUT):
+            return await asyncio.to_thread(system)
     except (TimeoutError, RuntimeError) as error:  # pyperclip's own errors are RuntimeErrors
         raise ToolError(ErrorKind.UNAVAILABLE, "Another program is holding the clipboard. Try again.") from error
 

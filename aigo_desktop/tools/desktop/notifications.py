@@ -32,7 +32,8 @@ async def show_notification(title: str, message: str, desktop: Desktop | None) -
     """Gives the title and message as they were cut to fit. Raises ToolError."""
     shown = _fitted(title.strip() or APP_NAME, MAX_TITLE_LENGTH), _fitted(message, MAX_MESSAGE_LENGTH)
     try:
-        sent = await asyncio.wait_for(asyncio.to_thread(_notify, *shown), TIMEOUT)
+        async with asyncio.timeout(TIMEOUT):
+            sent = await asyncio.to_thread(_notify, *shown)
     except TimeoutError as error:
         raise ToolError(ErrorKind.TIMEOUT, "Notifications do not answer. Tell the user in the chat.") from error
     if not sent:

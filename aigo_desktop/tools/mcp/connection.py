@@ -96,7 +96,8 @@ class Connection:
         except Exception as error:
             if isinstance(error, ConnectionClosedError):
                 with suppress(TimeoutError):  # The reason is known a moment later.
-                    await asyncio.wait_for(self._link.broken.wait(), timeout=1)
+                    async with asyncio.timeout(1):
+                        await self._link.broken.wait()
                 self._link.break_off("The connection was lost.")
             if self.broken and (fault := self._link.fault):
                 raise self._failure(fault.kind, f"{fault.message} The next call connects to it again.") from error

@@ -53,7 +53,8 @@ class McpServers:
     async def start_within(self, seconds: float) -> None:
         """Starts every server, and leaves the slow ones connecting."""
         with suppress(TimeoutError):
-            await asyncio.wait_for(self.start(), seconds)
+            async with asyncio.timeout(seconds):
+                await self.start()
 
     async def close(self) -> None:
         self._closed = True

@@ -128,3 +128,17 @@ async def test_no_server_outlives_a_killed_app(app):
             other_app.kill()
     assert len(started) == 2
     await until(lambda: not any(map(is_alive, started)))
+
+
+async def test_a_stop_that_comes_just_as_the_servers_are_ready_is_not_lost(app, monkeypatch):
+    async def ready_at_the_same_moment():
+        starting.cancel()
+
+    async def start_and_go_on():
+        await app.mcp.start_within(10)
+        await asyncio.sleep(0)
+
+    monkeypatch.setattr(app.mcp, "start", ready_at_the_same_moment)
+    starting = asyncio.create_task(start_and_go_on())
+    await asyncio.wait([starting])
+    assert starting.cancelled()
